@@ -1,0 +1,1 @@
+"""Tune an image segmenter against ground truth, and compare segmenters soundly."""

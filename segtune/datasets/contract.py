@@ -1,0 +1,30 @@
+"""What segtune asks of a dataset: named images that load on demand."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from segtune.record import Pool
+from segtune.sample import Frame, Sample
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    load: Callable[[], Sample]
+    """Reads the image anew, from any thread. A bad file raises a ``UserError`` that names it."""
+    group: str | None = None
+    """Images of one group, such as frames of a video, stay in one pool."""
+    pool: Pool | None = None
+    """Set on every item or on none."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    items: tuple[Item, ...]
+    simulated: bool = False
+    notes: tuple[str, ...] = ()
+    """Sentences for the user on how the files were read."""
+    read_frame: Callable[[Path], Frame] | None = None
+    """Reads a new, unlabelled file the way that this dataset's own images were read."""
