@@ -1,0 +1,37 @@
+"""Steps on label images that the segmenters share."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segtune.compiled import kernel
+from segtune.sample import Labels
+
+
+def drop_small_regions(labels: Labels, min_area: int) -> Labels:
+    """A new image without the regions under ``min_area`` pixels. Labels must not be negative.
+
+    >>> drop_small_regions(np.array([[5, 5, 2, 0, 9, 9]]), min_area=2)
+    array([[1, 1, 0, 0, 2, 2]], dtype=uint8)
+    """
+    return relabelled(labels, number_large_regions(np.bincount(labels.ravel()), min_area))
+
+
+def number_large_regions(areas: NDArray[np.int64], min_area: int) -> Labels:
+    """Each label's new one, counting from 1 in the smallest type that serves; 0 if too small."""
+    kept = areas >= max(min_area, 1)
+    kept[:1] = False
+    numbers = np.cumsum(kept) * kept
+    return numbers.astype(np.min_scalar_type(np.count_nonzero(kept)))
+
+
+def relabelled(labels: Labels, numbers: Labels) -> Labels:
+    """``numbers[labels]``, several times faster."""
+    return _look_up(labels.ravel(), numbers).reshape(labels.shape)
+
+
+@kernel
+def _look_up(labels: Labels, numbers: Labels) -> Labels:
+    result = np.empty(len(labels), dtype=numbers.dtype)
+    for i in range(len(labels)):
+        result[i] = numbers[np.uint64(labels[i])]
+    return result
