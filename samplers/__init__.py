@@ -1,1 +1,7 @@
-"""Optuna samplers."""
+"""Optuna samplers that search a lattice of settings, one generation of points at a time."""
+
+from .grid import GridSampler
+from .hill_climb import HillClimbSampler
+from .lattice_sampler import LatticeSampler
+
+__all__ = ["GridSampler", "HillClimbSampler", "LatticeSampler"]
