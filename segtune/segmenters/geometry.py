@@ -1,7 +1,7 @@
 """Points, running moments and planes: the kernels that the range segmenters share.
 
 ``Point``, ``Moments`` and ``Plane`` are plain tuples, which Numba keeps in registers. An array of
-moments is a ``(count, MOMENT_FIELDS)`` table, read and written a row at a time.
+moments is a ``(count, MOMENT_FIELDS)`` table, read and written a row at a time; so with planes.
 
 >>> moments = no_moments()
 >>> for corner in [(0.0, 0.0, 5.0), (1.0, 0.0, 5.0), (0.0, 1.0, 5.0)]:
@@ -21,6 +21,7 @@ from segtune.compiled import inline_kernel, kernel
 Points: TypeAlias = NDArray[np.float32]
 """``(H, W, 3)``, in millimetres; all three are NaN where nothing was measured."""
 MomentTable: TypeAlias = NDArray[np.float64]
+PlaneTable: TypeAlias = NDArray[np.float64]
 
 
 class Point(NamedTuple):
@@ -56,6 +57,9 @@ class Plane(NamedTuple):
     """The mean squared distance of the points that it was fitted to."""
 
 
+PLANE_FIELDS = 5
+
+
 @kernel
 def point_at(points: Points, row: int, column: int) -> Point:
     return Point(
@@ -73,6 +77,11 @@ def is_measured(points: Points, row: int, column: int) -> bool:
 @kernel
 def minus(a: Point, b: Point) -> Point:
     return Point(a.x - b.x, a.y - b.y, a.z - b.z)
+
+
+@kernel
+def scaled(a: Point, factor: float) -> Point:
+    return Point(a.x * factor, a.y * factor, a.z * factor)
 
 
 @kernel
@@ -138,6 +147,17 @@ def store_moments(table: MomentTable, i: int, moments: Moments) -> None:
 
 
 @kernel
+def plane_at(table: PlaneTable, i: int) -> Plane:
+    return Plane(Point(table[i, 0], table[i, 1], table[i, 2]), table[i, 3], table[i, 4])
+
+
+@kernel
+def store_plane(table: PlaneTable, i: int, plane: Plane) -> None:
+    table[i, 0], table[i, 1], table[i, 2] = plane.normal
+    table[i, 3], table[i, 4] = plane.offset, plane.mse
+
+
+@kernel
 def centroid(moments: Moments) -> Point:
     share = 1.0 / moments.n
     return Point(moments.x * share, moments.y * share, moments.z * share)
@@ -149,6 +169,34 @@ def fit_plane(moments: Moments) -> Plane:
 
     Points on a line fit many planes, and get any of them or the one that faces the z axis.
     """
+    a, b, c = _covariance(moments)
+    mse = _least_eigenvalue(a, b, c)
+    normal = _null_direction(
+        Point(a.x - mse, a.y, a.z), Point(b.x, b.y - mse, b.z), Point(c.x, c.y, c.z - mse)
+    )
+    offset = -dot(normal, centroid(moments))
+    if offset < 0:
+        return Plane(scaled(normal, -1.0), -offset, mse)
+    return Plane(normal, offset, mse)
+
+
+@kernel
+def fit_plane_along_sight(moments: Moments) -> Plane:
+    """The least-squares plane when errors lie along the line of sight, as a range camera's do.
+
+    On a strip no wider than the noise, ``fit_plane`` turns edge-on to the camera; this does not.
+    On wide patches the two agree. It has no loop, and is all NaN if the points fix no plane.
+    """
+    a, b, c = _covariance(moments)
+    mean = centroid(moments)
+    away = Point(dot(cross(b, c), mean), dot(cross(c, a), mean), dot(cross(a, b), mean))
+    normal = scaled(away, -1.0 / math.sqrt(dot(away, away)))
+    mse = dot(normal, Point(dot(a, normal), dot(b, normal), dot(c, normal)))
+    return Plane(normal, -dot(normal, mean), abs(mse))
+
+
+@kernel
+def _covariance(moments: Moments) -> tuple[Point, Point, Point]:
     mean, share = centroid(moments), 1.0 / moments.n
     xx = moments.xx * share - mean.x * mean.x
     xy = moments.xy * share - mean.x * mean.y
@@ -156,14 +204,7 @@ def fit_plane(moments: Moments) -> Plane:
     yy = moments.yy * share - mean.y * mean.y
     yz = moments.yz * share - mean.y * mean.z
     zz = moments.zz * share - mean.z * mean.z
-    mse = _least_eigenvalue(Point(xx, xy, xz), Point(xy, yy, yz), Point(xz, yz, zz))
-    normal = _null_direction(
-        Point(xx - mse, xy, xz), Point(xy, yy - mse, yz), Point(xz, yz, zz - mse)
-    )
-    offset = -dot(normal, mean)
-    if offset < 0:
-        return Plane(Point(-normal.x, -normal.y, -normal.z), -offset, mse)
-    return Plane(normal, offset, mse)
+    return Point(xx, xy, xz), Point(xy, yy, yz), Point(xz, yz, zz)
 
 
 @inline_kernel
@@ -198,8 +239,7 @@ def _null_direction(a: Point, b: Point, c: Point) -> Point:
             best = other
     if dot(best, best) == 0:
         return Point(0.0, 0.0, 1.0)
-    scale = 1.0 / math.sqrt(dot(best, best))
-    return Point(best.x * scale, best.y * scale, best.z * scale)
+    return scaled(best, 1.0 / math.sqrt(dot(best, best)))
 
 
 def as_points(points: NDArray[Any]) -> Points:

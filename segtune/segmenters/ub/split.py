@@ -1,0 +1,123 @@
+"""Cutting each row into straight segments."""
+
+import math
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segtune.compiled import kernel
+from segtune.segmenters.geometry import (
+    MOMENT_FIELDS,
+    MomentTable,
+    Point,
+    Points,
+    add_point,
+    cross,
+    dot,
+    is_measured,
+    minus,
+    no_moments,
+    point_at,
+    squared_distance,
+    store_moments,
+)
+
+Indices: TypeAlias = NDArray[np.uint32]
+"""Unsigned, which spares Numba a test for negative indices at every look-up."""
+
+# A zigzag sheds one pixel per cut, in quadratic time. Pieces this many cuts deep are halved.
+_DEEPEST_CUT = 64
+
+
+class Segments(NamedTuple):
+    """Straight pieces of rows in reading order. Together they hold every measured pixel."""
+
+    starts: Indices
+    """Into the flattened image."""
+    stops: Indices
+    ends: Points
+    """``(segments, 2, 3)``: the first and last point."""
+    moments: MomentTable
+    gaps: NDArray[np.float32]
+    """The largest step between neighbouring points."""
+
+
+def straight_segments(points: Points, tolerance: float) -> Segments:
+    """Cut rows at their worst point until none is further than ``tolerance`` from its chord."""
+    return _describe(points, *_cut_rows(points, tolerance))
+
+
+@kernel
+def _cut_rows(points: Points, tolerance: float) -> tuple[Indices, Indices]:
+    height, width, _ = points.shape
+    starts, stops = np.empty(height * width, np.uint32), np.empty(height * width, np.uint32)
+    pending = np.empty(width, np.int64)  # where the pieces still to be tested stop, nearest last
+    depths = np.empty(width, np.int64)
+    count = 0
+    for row in range(height):
+        start = top = 0
+        while start < width:
+            if not is_measured(points, row, start):
+                start += 1
+                continue
+            if top == 0:
+                pending[0], depths[0], top = _end_of_run(points, row, start), 0, 1
+            stop, depth = pending[top - 1], depths[top - 1]
+            cut = _cut_at_worst_point(points, row, start, stop, tolerance)
+            if cut < stop:
+                pending[top] = cut if depth < _DEEPEST_CUT else (start + stop) // 2
+                depths[top - 1] = depths[top] = depth + 1
+                top += 1
+            else:
+                starts[count], stops[count] = row * width + start, row * width + stop
+                start, top, count = stop, top - 1, count + 1
+    return starts[:count].copy(), stops[:count].copy()
+
+
+@kernel
+def _end_of_run(points: Points, row: int, column: int) -> int:
+    while column < points.shape[1] and is_measured(points, row, column):
+        column += 1
+    return column
+
+
+@kernel
+def _cut_at_worst_point(points: Points, row: int, start: int, stop: int, tolerance: float) -> int:
+    """The column that begins the second piece, or ``stop`` if the whole is straight."""
+    first = point_at(points, row, start)
+    chord = minus(point_at(points, row, stop - 1), first)
+    worst, largest = stop, tolerance * tolerance * dot(chord, chord)
+    for column in range(start + 1, stop - 1):
+        area = cross(minus(point_at(points, row, column), first), chord)
+        if dot(area, area) > largest:
+            worst, largest = column, dot(area, area)
+    if worst == stop:
+        return stop
+    # The worst point stays with its nearer neighbour, so that a jump is cut cleanly.
+    return worst + (_squared_step(points, row, worst) < _squared_step(points, row, worst + 1))
+
+
+@kernel
+def _squared_step(points: Points, row: int, column: int) -> float:
+    return squared_distance(point_at(points, row, column - 1), point_at(points, row, column))
+
+
+@kernel
+def _describe(points: Points, starts: Indices, stops: Indices) -> Segments:
+    count, width = len(starts), points.shape[1]
+    ends = np.empty((count, 2, 3), np.float32)
+    table = np.empty((count, MOMENT_FIELDS))
+    gaps = np.empty(count, np.float32)
+    for i in range(count):
+        row, start = divmod(starts[i], width)
+        stop = stops[i] - row * width
+        moments, gap = add_point(no_moments(), point_at(points, row, start)), 0.0
+        for column in range(start + 1, stop):
+            moments = add_point(moments, point_at(points, row, column))
+            gap = max(gap, _squared_step(points, row, column))
+        store_moments(table, i, moments)
+        gaps[i] = math.sqrt(gap)
+        ends[i, 0, 0], ends[i, 0, 1], ends[i, 0, 2] = point_at(points, row, start)
+        ends[i, 1, 0], ends[i, 1, 1], ends[i, 1, 2] = point_at(points, row, stop - 1)
+    return Segments(starts, stops, ends, table, gaps)
