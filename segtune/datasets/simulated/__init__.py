@@ -4,6 +4,6 @@ A scene is the same on every machine: only correctly rounded arithmetic goes int
 and only random streams that Python and NumPy promise to keep.
 """
 
-from segtune.datasets.simulated.scenes import sim_planar
+from segtune.datasets.simulated.scenes import sim_curved, sim_planar
 
-__all__ = ["sim_planar"]
+__all__ = ["sim_curved", "sim_planar"]

@@ -8,6 +8,7 @@ from typing import Annotated, TypeAlias, TypeVar
 from pydantic import Field
 
 from segtune.datasets.contract import Dataset, Item
+from segtune.datasets.simulated.curved import CURVED_SHAPES
 from segtune.datasets.simulated.polyhedra import POLYHEDRA
 from segtune.datasets.simulated.scanner import scan
 from segtune.datasets.simulated.solids import ORIGIN, Cut, Pose, Scene, Shape, Solid, Z, cos_sin
@@ -25,6 +26,11 @@ _PLACES = ((-52, -22), (42, -10), (-22, -108), (60, -92))
 def sim_planar(scenes: Scenes = 40, size: Size = 512, seed: int = 0) -> Dataset:
     """Simulated range images of polyhedra. A smaller ``size`` shows the same view."""
     return _dataset("sim_planar", POLYHEDRA, (1, 2, 3, 3, 4, 4), scenes, size, seed)
+
+
+def sim_curved(scenes: Scenes = 40, size: Size = 512, seed: int = 0) -> Dataset:
+    """Simulated range images of planes, cylinders, spheres, cones and tori."""
+    return _dataset("sim_curved", CURVED_SHAPES, (2, 3, 3, 3), scenes, size, seed)
 
 
 def _dataset(
