@@ -1,4 +1,4 @@
-"""The points that a search may visit: tuples of integers, so that equal points are equal exactly."""
+"""The points that a search may visit: tuples of integers, so that equality is exact."""
 
 import heapq
 import itertools

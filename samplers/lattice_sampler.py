@@ -122,7 +122,7 @@ class LatticeSampler(BaseSampler):
                 values = self._lattice.values(point)
             else:
                 return
-            note = {"generation": ledger.search.generation, "values": values}
+            note: dict[str, Any] = {"generation": ledger.search.generation, "values": values}
             study._storage.set_trial_system_attr(trial._trial_id, _ATTRIBUTE, note)
             ledger.running[trial.number] = _Running(point, values, _is_optimizing(study))
 
@@ -215,7 +215,8 @@ def _values_of(trial: FrozenTrial) -> Mapping[str, Any]:
 
 
 def _is_optimizing(study: Study) -> bool:
-    return study._thread_local.in_optimize_loop
+    # Hyperband shows the sampler a view, which keeps the study that runs as ``_study``.
+    return getattr(study, "_study", study)._thread_local.in_optimize_loop
 
 
 def _has_queue(study: Study) -> bool:
