@@ -75,6 +75,16 @@ def is_measured(points: Points, row: int, column: int) -> bool:
 
 
 @kernel
+def store_point(points: Points, row: int, column: int, point: Point) -> None:
+    points[row, column, 0], points[row, column, 1], points[row, column, 2] = point
+
+
+@kernel
+def plus(a: Point, b: Point) -> Point:
+    return Point(a.x + b.x, a.y + b.y, a.z + b.z)
+
+
+@kernel
 def minus(a: Point, b: Point) -> Point:
     return Point(a.x - b.x, a.y - b.y, a.z - b.z)
 
@@ -92,6 +102,11 @@ def dot(a: Point, b: Point) -> float:
 @kernel
 def cross(a: Point, b: Point) -> Point:
     return Point(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+@kernel
+def times(matrix: tuple[Point, Point, Point], a: Point) -> Point:
+    return Point(dot(matrix[0], a), dot(matrix[1], a), dot(matrix[2], a))
 
 
 @kernel
@@ -169,7 +184,7 @@ def fit_plane(moments: Moments) -> Plane:
 
     Points on a line fit many planes, and get any of them or the one that faces the z axis.
     """
-    a, b, c = _covariance(moments)
+    a, b, c = covariance(moments)
     mse = _least_eigenvalue(a, b, c)
     normal = _null_direction(
         Point(a.x - mse, a.y, a.z), Point(b.x, b.y - mse, b.z), Point(c.x, c.y, c.z - mse)
@@ -187,16 +202,17 @@ def fit_plane_along_sight(moments: Moments) -> Plane:
     On a strip no wider than the noise, ``fit_plane`` turns edge-on to the camera; this does not.
     On wide patches the two agree. It has no loop, and is all NaN if the points fix no plane.
     """
-    a, b, c = _covariance(moments)
+    a, b, c = covariance(moments)
     mean = centroid(moments)
-    away = Point(dot(cross(b, c), mean), dot(cross(c, a), mean), dot(cross(a, b), mean))
+    away = times((cross(b, c), cross(c, a), cross(a, b)), mean)
     normal = scaled(away, -1.0 / math.sqrt(dot(away, away)))
-    mse = dot(normal, Point(dot(a, normal), dot(b, normal), dot(c, normal)))
+    mse = dot(normal, times((a, b, c), normal))
     return Plane(normal, -dot(normal, mean), abs(mse))
 
 
 @kernel
-def _covariance(moments: Moments) -> tuple[Point, Point, Point]:
+def covariance(moments: Moments) -> tuple[Point, Point, Point]:
+    """The rows of the covariance matrix."""
     mean, share = centroid(moments), 1.0 / moments.n
     xx = moments.xx * share - mean.x * mean.x
     xy = moments.xy * share - mean.x * mean.y

@@ -1,4 +1,9 @@
-"""The UB range segmenter of Jiang and Bunke (1994): a reimplementation from an outline."""
+"""Planar regions by scan-line grouping, after Jiang and Bunke (1994).
+
+A reimplementation from an outline, not the original. Rows are cut into straight segments, and
+regions grow from three that fit one plane, a whole segment at a time. Most of the time goes into
+the first two stages, which settings share.
+"""
 
 from typing import Any, NamedTuple
 
@@ -7,19 +12,19 @@ from numpy.typing import NDArray
 
 from segtune.sample import Labels
 from segtune.segmenters.contract import stages
-from segtune.segmenters.geometry import PlaneTable, Points, as_points, median_filtered
-from segtune.segmenters.regions import number_large_regions
-from segtune.segmenters.ub.borders import first_claims, paint, settle
+from segtune.segmenters.geometry import Points, as_points, median_filtered
+from segtune.segmenters.regions import number_large_regions, relabelled
+from segtune.segmenters.ub.borders import border_claims, paint, settle_claims
 from segtune.segmenters.ub.graph import Graph, graph_of
-from segtune.segmenters.ub.grow import Limits, grow_regions
-from segtune.segmenters.ub.split import Indices, straight_segments
+from segtune.segmenters.ub.grow import Limits, Regions, grow_regions
+from segtune.segmenters.ub.split import straight_segments
+
+__all__ = ["segment"]
 
 
 class Grown(NamedTuple):
     graph: Graph
-    owners: Indices
-    planes: PlaneTable
-    areas: NDArray[np.int64]
+    regions: Regions
     tolerance: float
 
 
@@ -27,40 +32,40 @@ def smooth(points: NDArray[Any]) -> Points:
     return median_filtered(as_points(points))
 
 
-def split(points: Points, split_tolerance: float) -> Graph:
+def split_rows(points: Points, split_tolerance: float) -> Graph:
     return graph_of(points, straight_segments(points, float(split_tolerance)))
 
 
-def grow(graph, grow_tolerance, seed_length, seed_overlap, seed_gap, grow_slack) -> Grown:
+def group_segments(
+    graph: Graph,
+    grow_tolerance: float,
+    seed_length: int,
+    seed_overlap: float,
+    seed_gap: float,
+    grow_slack: float,
+) -> Grown:
+    tolerance = float(grow_tolerance)  # Each mix of int and float would be compiled anew.
     limits = Limits(
-        float(grow_tolerance),
-        float(grow_slack),
-        int(seed_length),
-        float(seed_overlap),
-        float(seed_gap),
+        tolerance, int(seed_length), float(seed_overlap), float(seed_gap), float(grow_slack)
     )
-    return Grown(graph, *grow_regions(graph, limits), limits.tolerance)
+    return Grown(graph, grow_regions(graph, limits), tolerance)
 
 
-REACH, STEAL = 8, 8
+def label_pixels(grown: Grown, min_area: int) -> Labels:
+    """Small regions go first, so that their pixels can join a neighbour as the borders settle."""
+    graph, regions, tolerance = grown
+    numbers = number_large_regions(regions.areas, min_area)
+    kept = np.append(0, numbers.nonzero())
+    planes, areas = regions.planes[kept], regions.areas[kept]
+    owners = relabelled(regions.owners, numbers.astype(np.uint32))
+
+    labels = np.zeros(graph.points.shape[:2], numbers.dtype)
+    paint(graph.segments.starts, graph.segments.stops, owners, labels.ravel())
+    claims = border_claims(graph, owners)
+    settle_claims(claims, graph.points, planes, tolerance, labels.ravel(), areas)
+    if (areas[1:] < min_area).any():
+        return relabelled(labels, number_large_regions(areas, min_area))
+    return labels
 
 
-def finish(grown: Grown, min_area: int) -> Labels:
-    graph = grown.graph
-    numbers = number_large_regions(grown.areas, min_area)
-    planes = np.concatenate([grown.planes[:1], grown.planes[numbers > 0]])
-    labels = paint(graph, grown.owners, numbers)
-    global N
-    N = settle(
-        graph.points,
-        labels,
-        planes,
-        first_claims(graph, grown.owners, numbers),
-        grown.tolerance,
-        REACH,
-        STEAL,
-    )
-    return labels.reshape(graph.points.shape[:2])
-
-
-segment = stages(smooth, split, grow, finish, pure=True)
+segment = stages(smooth, split_rows, group_segments, label_pixels, pure=True)

@@ -1,75 +1,106 @@
-"""Painting regions, and settling their borders pixel by pixel."""
+"""Painting regions, and settling their borders pixel by pixel.
+
+Work follows the length of the borders, not the area of the image.
+"""
+
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segtune.compiled import kernel
-from segtune.segmenters.geometry import plane_at, plane_distance, point_at
+from segtune.sample import Labels
+from segtune.segmenters.geometry import PlaneTable, Points, plane_at, plane_distance, point_at
+from segtune.segmenters.ub.graph import Graph, shared_pixels
+from segtune.segmenters.ub.split import Indices
+
+Claims: TypeAlias = Indices
+"""``(claims, 2)``: a pixel of the flattened image, and a neighbouring region that wants it."""
+
+# Pixels that a border may move. Unbounded, a plane would creep along every surface that it cuts.
+_REACH = 8
 
 
 @kernel
-def paint(graph, owners, numbers):
-    height, width, _ = graph.points.shape
-    starts, stops = graph.segments.starts, graph.segments.stops
-    labels = np.zeros(height * width, numbers.dtype)
+def paint(starts: Indices, stops: Indices, owners: Indices, labels: Labels) -> None:
+    """Write each segment's region into the flat, zeroed ``labels``."""
     first = 0
     for i in range(len(owners)):
         if i + 1 == len(owners) or owners[i + 1] != owners[i] or starts[i + 1] != stops[i]:
-            labels[starts[first] : stops[i]] = numbers[owners[i]]
+            labels[starts[first] : stops[i]] = owners[i]
             first = i + 1
-    return labels
 
 
 @kernel
-def first_claims(graph, owners, numbers):
-    width = graph.points.shape[1]
-    starts, stops, links = graph.segments.starts, graph.segments.stops, graph.links
-    claims = np.empty((2 * (graph.points.size // 3 + len(owners)), 2), np.uint32)
+def border_claims(graph: Graph, owners: Indices) -> Claims:
+    """Wherever segments of different regions touch, each side claims the other's pixels."""
+    starts, stops, width = graph.segments.starts, graph.segments.stops, graph.points.shape[1]
+    links = graph.links
+    borders, length = np.empty(len(links), np.uint32), 0
     count = 0
     for link in range(len(links)):
+        borders[np.uint64(count)] = link
+        count += owners[links[link, 0]] != owners[links[link, 1]]
+    for link in borders[:count]:
+        start, stop = shared_pixels(starts, stops, links[link, 0], links[link, 1], width)
+        length += max(stop - start, 1)
+
+    claims, made = np.empty((2 * length + 1, 2), np.uint32), 0
+    for link in borders[:count]:
         a, b = links[link, 0], links[link, 1]
-        la, lb = numbers[owners[a]], numbers[owners[b]]
-        if la == lb:
-            continue
-        step = width
-        start, stop = max(starts[a] + width, starts[b] + 0), min(stops[a] + width, stops[b] + 0)
-        if start >= stop:
-            step, start, stop = 1, starts[b] + 0, starts[b] + 1
+        (start, stop), step = shared_pixels(starts, stops, a, b, width), width
+        if start >= stop:  # side by side
+            start, stop, step = starts[b], starts[b] + 1, 1
         for pixel in range(start, stop):
-            claims[count, 0], claims[count, 1] = pixel, la
-            count += la != 0
-            claims[count, 0], claims[count, 1] = pixel - step, lb
-            count += lb != 0
-    return claims[:count]
+            made = _claim(claims, made, pixel, owners[a], owners[a] != 0)
+            made = _claim(claims, made, pixel - step, owners[b], owners[b] != 0)
+    return claims[:made]
 
 
 @kernel
-def settle(points, labels, planes, claims, tolerance, reach, steal):
-    height, width, _ = points.shape
-    flat = points.reshape(height * width, 1, 3)
-    total = 0
-    for turn in range(reach):
-        total += len(claims)
-        following = np.empty((4 * len(claims) + 1, 2), np.uint32)
-        count = 0
+def settle_claims(
+    claims: Claims,
+    points: Points,
+    planes: PlaneTable,
+    tolerance: float,
+    labels: Labels,
+    areas: NDArray[np.int64],
+) -> None:
+    """Give each claimed pixel to the plane that it fits best, updating ``labels`` and ``areas``.
+
+    A pixel of no region must fit within ``tolerance``. The winner goes on to claim its neighbours.
+    """
+    width, size = points.shape[1], len(labels)
+    flat = points.reshape(size, 1, 3)
+    for _ in range(_REACH):
+        following, made = np.empty((4 * len(claims) + 1, 2), np.uint32), 0
         for k in range(len(claims)):
-            pixel, label = claims[k, 0], claims[k, 1]
+            pixel, region = claims[k, 0], claims[k, 1]
             point, holder = point_at(flat, pixel, 0), labels[pixel]
-            if holder and turn >= steal:
-                continue
             bar = plane_distance(plane_at(planes, holder), point) if holder else tolerance
-            if plane_distance(plane_at(planes, label), point) < bar:
-                labels[pixel] = label
-                column = pixel % width
-                for other, inside in (
-                    (pixel - width, pixel >= width),
-                    (pixel - 1, column > 0),
-                    (pixel + 1, column + 1 < width),
-                    (pixel + width, pixel + width < len(labels)),
-                ):
-                    if inside:
-                        following[count, 0], following[count, 1] = other, label
-                        count += labels[other] != label
-        claims = following[:count]
-        if count == 0:
-            break
-    return total
+            if plane_distance(plane_at(planes, region), point) < bar:
+                labels[pixel] = region
+                areas[region] += 1
+                areas[holder] -= 1
+                for other in four_neighbours(pixel, width, size):
+                    made = _claim(following, made, other, region, labels[other] != region)
+        claims = following[:made]
+
+
+@kernel
+def four_neighbours(pixel: int, width: int, size: int) -> tuple[np.uint64, ...]:
+    """In a flattened image. The pixel itself stands in for any that lie outside."""
+    column = np.uint32(pixel) % np.uint32(width)
+    return (
+        np.uint64(pixel - width * (pixel >= width)),
+        np.uint64(pixel - (column > 0)),
+        np.uint64(pixel + (column + 1 < width)),
+        np.uint64(pixel + width * (pixel + width < size)),
+    )
+
+
+@kernel
+def _claim(claims: Claims, made: int, pixel: int, region: int, wanted: bool) -> int:
+    # Written always and kept if wanted: no branch to mispredict.
+    claims[np.uint64(made), 0], claims[np.uint64(made), 1] = pixel, region
+    return made + wanted

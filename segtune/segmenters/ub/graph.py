@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import Points
@@ -27,6 +28,12 @@ def graph_of(points: Points, segments: Segments) -> Graph:
     triples, lengths = _triples(starts, stops, width)
     longest_first = triples.take(np.argsort(-lengths, kind="stable"), axis=0)
     return Graph(points, segments, links, *_neighbour_lists(links, len(starts)), longest_first)
+
+
+@kernel
+def shared_pixels(starts: Indices, stops: Indices, a: int, b: int, width: int) -> tuple[int, int]:
+    """The start and stop of the pixels of segment ``b`` that lie just below segment ``a``."""
+    return max(starts[a] + width, starts[b]), min(stops[a] + width, stops[b])
 
 
 @kernel
@@ -63,15 +70,17 @@ def _neighbour_lists(links: Indices, segments: int) -> tuple[Indices, Indices]:
 
 
 @kernel
-def _triples(starts: Indices, stops: Indices, width: int) -> tuple[Indices, Indices]:
+def _triples(starts: Indices, stops: Indices, width: int) -> tuple[Indices, NDArray[np.int32]]:
     """Sweep three rows at once, always stepping past the segment that stops first."""
     triples = np.empty((3 * len(starts), 3), np.uint32)
     lengths = np.empty(3 * len(starts), np.int32)
     count = a = b = c = 0
     while max(a, b, c) < len(starts):
-        stop = min(stops[a] + 2 * width, stops[b] + width, stops[c] + 0)
+        # All three are moved down to the lowest one's row.
+        start = max(starts[a] + 2 * width, starts[b] + width, starts[c])
+        stop = min(stops[a] + 2 * width, stops[b] + width, stops[c])
         sizes = stops[a] - starts[a], stops[b] - starts[b], stops[c] - starts[c]
-        if max(starts[a] + 2 * width, starts[b] + width, starts[c] + 0) < stop and min(sizes) > 1:
+        if start < stop and min(sizes) > 1:
             triples[count, 0], triples[count, 1], triples[count, 2] = a, b, c
             lengths[count] = sizes[0] + sizes[1] + sizes[2]
             count += 1

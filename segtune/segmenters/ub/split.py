@@ -10,17 +10,24 @@ from segtune.compiled import kernel
 from segtune.segmenters.geometry import (
     MOMENT_FIELDS,
     MomentTable,
+    Moments,
     Point,
     Points,
     add_point,
+    centroid,
+    covariance,
     cross,
     dot,
     is_measured,
     minus,
     no_moments,
+    plus,
     point_at,
+    scaled,
     squared_distance,
     store_moments,
+    store_point,
+    times,
 )
 
 Indices: TypeAlias = NDArray[np.uint32]
@@ -37,7 +44,7 @@ class Segments(NamedTuple):
     """Into the flattened image."""
     stops: Indices
     ends: Points
-    """``(segments, 2, 3)``: the first and last point."""
+    """``(segments, 2, 3)``: the first and last point, moved onto the best-fitting line."""
     moments: MomentTable
     gaps: NDArray[np.float32]
     """The largest step between neighbouring points."""
@@ -118,6 +125,21 @@ def _describe(points: Points, starts: Indices, stops: Indices) -> Segments:
             gap = max(gap, _squared_step(points, row, column))
         store_moments(table, i, moments)
         gaps[i] = math.sqrt(gap)
-        ends[i, 0, 0], ends[i, 0, 1], ends[i, 0, 2] = point_at(points, row, start)
-        ends[i, 1, 0], ends[i, 1, 1], ends[i, 1, 2] = point_at(points, row, stop - 1)
+        first, last = point_at(points, row, start), point_at(points, row, stop - 1)
+        first, last = _onto_fitted_line(moments, first, last)
+        store_point(ends, i, 0, first)
+        store_point(ends, i, 1, last)
     return Segments(starts, stops, ends, table, gaps)
+
+
+@kernel
+def _onto_fitted_line(moments: Moments, first: Point, last: Point) -> tuple[Point, Point]:
+    """Rows are cut at their worst points, so a segment's measured ends are its least reliable."""
+    # The chord is nearly the main axis already, and one power iteration finds it.
+    axis, mean = times(covariance(moments), minus(last, first)), centroid(moments)
+    if dot(axis, axis) == 0:
+        return first, last
+    return (
+        plus(mean, scaled(axis, dot(minus(first, mean), axis) / dot(axis, axis))),
+        plus(mean, scaled(axis, dot(minus(last, mean), axis) / dot(axis, axis))),
+    )
