@@ -1,27 +1,40 @@
-"""The image-level test, in which every image counts once."""
+"""The image-level test, in which every image counts once.
 
-from collections.abc import Sequence
+Its input is two ``(settings, images)`` tables of counts on the same pool.
+"""
+
+from collections.abc import Hashable
+from itertools import compress
 
 import numpy as np
 
 from segtune.counts import Counts, Objective, area
 from segtune.record import Pool, Splits
-from segtune.stats import FlipTest, Ratio, swap_test
+from segtune.stats import TIE, FlipTest, Ratio, swap_test
 
 
 def image_test(
     before: Counts, after: Counts, splits: Splits, pool: Pool, *, objective: Objective, alpha: float
 ) -> FlipTest:
-    """Test the gain in pooled AUC between two ``(settings, images)`` tables of one pool."""
-    return swap_test(
-        pooled(before, objective),
-        pooled(after, objective),
-        groups=groups_of(splits, pool),
-        alpha=alpha,
-    )
+    """Test the gain in pooled AUC."""
+    sides = _shares(before, objective), _shares(after, objective)
+    return swap_test(*sides, groups=_units(splits, pool), alpha=alpha)
 
 
-def pooled(counts: Counts, objective: Objective) -> Ratio:
+def differing_units(
+    before: Counts, after: Counts, splits: Splits, pool: Pool, *, objective: Objective
+) -> int:
+    """On how many images, or groups of them, the two sides differ at all."""
+    gaps = np.subtract(_shares(after, objective), _shares(before, objective))
+    return len(set(compress(_units(splits, pool), (np.abs(gaps) >= TIE).any(axis=0))))
+
+
+def total(counts: Counts) -> Counts:
+    """The sum over settings and images, whose curves are the mean curves."""
+    return counts.sum().sum()
+
+
+def _shares(counts: Counts, objective: Objective) -> Ratio:
     """What each image adds to the pooled AUC, averaged over the settings."""
     correct = area(counts.of("correct")).mean(axis=0)
     if objective == "f1":
@@ -29,6 +42,6 @@ def pooled(counts: Counts, objective: Objective) -> Ratio:
     return Ratio(correct, np.full_like(correct, counts.truth_regions.mean()))
 
 
-def groups_of(splits: Splits, pool: Pool) -> Sequence[tuple[bool, str]]:
-    """The unit that each image belongs to: its group, or else itself."""
-    return [(name in splits.groups, splits.groups.get(name, name)) for name in splits.pools[pool]]
+def _units(splits: Splits, pool: Pool) -> list[Hashable]:
+    """Each image's group. One with no group stands alone."""
+    return [splits.groups.get(name, index) for index, name in enumerate(splits.pools[pool])]
