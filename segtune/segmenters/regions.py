@@ -35,3 +35,15 @@ def _look_up(labels: Labels, numbers: Labels) -> Labels:
     for i in range(len(labels)):
         result[i] = numbers[np.uint64(labels[i])]
     return result
+
+
+@kernel
+def four_neighbours(pixel: int, width: int, size: int) -> tuple[np.uint64, ...]:
+    """In a flattened image. The pixel itself stands in for any that lie outside."""
+    column = np.uint32(pixel) % np.uint32(width)
+    return (
+        np.uint64(pixel - width * (pixel >= width)),
+        np.uint64(pixel - (column > 0)),
+        np.uint64(pixel + (column + 1 < width)),
+        np.uint64(pixel + width * (pixel + width < size)),
+    )

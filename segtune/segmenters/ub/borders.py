@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from segtune.compiled import kernel
 from segtune.sample import Labels
 from segtune.segmenters.geometry import PlaneTable, Points, plane_at, plane_distance, point_at
-from segtune.segmenters.ub.graph import Graph, shared_pixels
-from segtune.segmenters.ub.split import Indices
+from segtune.segmenters.regions import four_neighbours
+from segtune.segmenters.ub.graph import Graph
+from segtune.segmenters.ub.split import Indices, shared_pixels
 
 Claims: TypeAlias = Indices
 """``(claims, 2)``: a pixel of the flattened image, and a neighbouring region that wants it."""
@@ -85,18 +86,6 @@ def settle_claims(
                 for other in four_neighbours(pixel, width, size):
                     made = _claim(following, made, other, region, labels[other] != region)
         claims = following[:made]
-
-
-@kernel
-def four_neighbours(pixel: int, width: int, size: int) -> tuple[np.uint64, ...]:
-    """In a flattened image. The pixel itself stands in for any that lie outside."""
-    column = np.uint32(pixel) % np.uint32(width)
-    return (
-        np.uint64(pixel - width * (pixel >= width)),
-        np.uint64(pixel - (column > 0)),
-        np.uint64(pixel + (column + 1 < width)),
-        np.uint64(pixel + width * (pixel + width < size)),
-    )
 
 
 @kernel

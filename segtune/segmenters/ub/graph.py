@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import Points
+from segtune.segmenters.ub.seeds import Seeds, candidate_seeds
 from segtune.segmenters.ub.split import Indices, Segments
 
 
@@ -18,22 +18,14 @@ class Graph(NamedTuple):
     neighbours: Indices
     """Segment ``i`` touches ``neighbours[offsets[i] : offsets[i + 1]]``."""
     offsets: Indices
-    triples: Indices
-    """``(triples, 3)``: segments on consecutive rows that share a column, longest first."""
+    seeds: Seeds
 
 
 def graph_of(points: Points, segments: Segments) -> Graph:
-    starts, stops, width = segments.starts, segments.stops, points.shape[1]
-    links = _links(starts, stops, width)
-    triples, lengths = _triples(starts, stops, width)
-    longest_first = triples.take(np.argsort(-lengths, kind="stable"), axis=0)
-    return Graph(points, segments, links, *_neighbour_lists(links, len(starts)), longest_first)
-
-
-@kernel
-def shared_pixels(starts: Indices, stops: Indices, a: int, b: int, width: int) -> tuple[int, int]:
-    """The start and stop of the pixels of segment ``b`` that lie just below segment ``a``."""
-    return max(starts[a] + width, starts[b]), min(stops[a] + width, stops[b])
+    width = points.shape[1]
+    links = _links(segments.starts, segments.stops, width)
+    neighbours, offsets = _neighbour_lists(links, len(segments.starts))
+    return Graph(points, segments, links, neighbours, offsets, candidate_seeds(segments, width))
 
 
 @kernel
@@ -67,24 +59,3 @@ def _neighbour_lists(links: Indices, segments: int) -> tuple[Indices, Indices]:
             offsets[links[link, side]] -= 1
             neighbours[offsets[links[link, side]]] = links[link, 1 - side]
     return neighbours, offsets
-
-
-@kernel
-def _triples(starts: Indices, stops: Indices, width: int) -> tuple[Indices, NDArray[np.int32]]:
-    """Sweep three rows at once, always stepping past the segment that stops first."""
-    triples = np.empty((3 * len(starts), 3), np.uint32)
-    lengths = np.empty(3 * len(starts), np.int32)
-    count = a = b = c = 0
-    while max(a, b, c) < len(starts):
-        # All three are moved down to the lowest one's row.
-        start = max(starts[a] + 2 * width, starts[b] + width, starts[c])
-        stop = min(stops[a] + 2 * width, stops[b] + width, stops[c])
-        sizes = stops[a] - starts[a], stops[b] - starts[b], stops[c] - starts[c]
-        if start < stop and min(sizes) > 1:
-            triples[count, 0], triples[count, 1], triples[count, 2] = a, b, c
-            lengths[count] = sizes[0] + sizes[1] + sizes[2]
-            count += 1
-        a += stops[a] + 2 * width == stop
-        b += stops[b] + width == stop
-        c += stops[c] == stop
-    return triples[:count], lengths[:count]

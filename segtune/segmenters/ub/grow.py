@@ -1,7 +1,6 @@
 """Growing planar regions from seeds, a whole segment at a time."""
 
-import math
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,23 +9,15 @@ from segtune.compiled import kernel
 from segtune.segmenters.geometry import (
     PLANE_FIELDS,
     Moments,
-    MomentTable,
-    Plane,
     PlaneTable,
-    Points,
     add_moments,
-    centroid,
-    dot,
     fit_plane_along_sight,
     moments_at,
-    plane_distance,
-    point_at,
     store_plane,
 )
-from segtune.segmenters.ub.graph import Graph, shared_pixels
-from segtune.segmenters.ub.split import Indices, Segments
-
-Triple: TypeAlias = tuple[int, int, int]
+from segtune.segmenters.ub.graph import Graph
+from segtune.segmenters.ub.seeds import Seeds, Triple, seed_moments
+from segtune.segmenters.ub.split import Indices, misfit
 
 _SLACK_AREA = 10_000
 _REFIT_GROWTH = 1.1
@@ -54,7 +45,7 @@ class Regions(NamedTuple):
 @kernel
 def grow_regions(graph: Graph, limits: Limits) -> Regions:
     """Grow a region from each seed that is still free when its turn comes."""
-    triples, width, count = graph.triples, graph.points.shape[1], len(graph.segments.starts)
+    triples, count = graph.seeds.triples, len(graph.segments.starts)
     owners = np.zeros(count, np.uint32)
     seen = np.zeros(count, np.uint32)  # the last region to queue each segment, or _TAKEN
     queue = np.empty(count + 1, np.uint32)
@@ -62,11 +53,9 @@ def grow_regions(graph: Graph, limits: Limits) -> Regions:
     areas = np.empty(count // 3 + 1, np.int64)
     planes[0], areas[0] = np.nan, 0
     region = 0
-    for i in range(len(triples)):
+    for i in _good_seeds(graph.seeds, limits):
         seed = triples[i, 0], triples[i, 1], triples[i, 2]
-        if owners[seed[0]] | owners[seed[1]] | owners[seed[2]]:
-            continue
-        if _is_seed(graph.segments, seed, width, limits):
+        if owners[seed[0]] | owners[seed[1]] | owners[seed[2]] == 0:
             region += 1
             moments = _grow(graph, seed, limits, region, owners, seen, queue)
             store_plane(planes, region, fit_plane_along_sight(moments))
@@ -75,24 +64,17 @@ def grow_regions(graph: Graph, limits: Limits) -> Regions:
 
 
 @kernel
-def _is_seed(segments: Segments, seed: Triple, width: int, limits: Limits) -> bool:
-    starts, stops = segments.starts, segments.stops
-    for i in seed:
-        if stops[i] - starts[i] < limits.seed_length or segments.gaps[i] > limits.seed_gap:
-            return False
-    for a, b in ((seed[0], seed[1]), (seed[1], seed[2])):
-        start, stop = shared_pixels(starts, stops, a, b, width)
-        if stop - start < limits.seed_overlap * max(stops[a] - starts[a], stops[b] - starts[b]):
-            return False
-    moments = _moments_of(segments.moments, seed)
-    plane, mean = fit_plane_along_sight(moments), centroid(moments)
-    # Measured along the line of sight, or rows on both sides of a jump would fit an edge-on plane.
-    tolerance = limits.grow_tolerance * plane.offset / math.sqrt(dot(mean, mean))
-    a, b, c = seed
-    ends = segments.ends
-    return (
-        max(_misfit(plane, ends, a), _misfit(plane, ends, b), _misfit(plane, ends, c)) <= tolerance
-    )
+def _good_seeds(seeds: Seeds, limits: Limits) -> Indices:
+    good, count = np.empty(len(seeds.triples), np.uint32), 0
+    for i in range(len(good)):
+        good[np.uint64(count)] = i
+        count += (
+            (seeds.lengths[i] >= limits.seed_length)
+            & (seeds.overlaps[i] >= np.float32(limits.seed_overlap))
+            & (seeds.gaps[i] <= limits.seed_gap)
+            & (seeds.misfits[i] <= limits.grow_tolerance)
+        )
+    return good[:count]
 
 
 @kernel
@@ -112,7 +94,7 @@ def _grow(
     """
     ends, table = graph.segments.ends, graph.segments.moments
     neighbours, offsets = graph.neighbours, graph.offsets
-    moments, tail = _moments_of(table, seed), 0
+    moments, tail = seed_moments(table, seed), 0
     for i in seed:
         owners[i], seen[i] = region, _TAKEN
     for i in seed:
@@ -126,7 +108,7 @@ def _grow(
                 plane, refit_at = fit_plane_along_sight(moments), moments.n * _REFIT_GROWTH
                 tolerance = limits.grow_tolerance + limits.grow_slack * moments.n / _SLACK_AREA
             i, head = queue[np.uint64(head)], head + 1
-            if _misfit(plane, ends, i) <= tolerance:
+            if misfit(plane, ends, i) <= tolerance:
                 owners[i], seen[i] = region, _TAKEN
                 moments = add_moments(moments, moments_at(table, i))
                 tail = _queue_neighbours(neighbours, offsets, i, region, seen, queue, tail)
@@ -152,17 +134,3 @@ def _queue_neighbours(
         tail += seen[other] < region
         seen[other] = max(seen[other], region)
     return tail
-
-
-@kernel
-def _moments_of(table: MomentTable, seed: Triple) -> Moments:
-    a, b, c = seed
-    return add_moments(
-        add_moments(moments_at(table, a), moments_at(table, b)), moments_at(table, c)
-    )
-
-
-@kernel
-def _misfit(plane: Plane, ends: Points, i: int) -> float:
-    first, last = point_at(ends, i, 0), point_at(ends, i, 1)
-    return max(plane_distance(plane, first), plane_distance(plane, last))

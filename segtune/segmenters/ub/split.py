@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import (
     MOMENT_FIELDS,
-    MomentTable,
     Moments,
+    MomentTable,
+    Plane,
     Point,
     Points,
     add_point,
@@ -21,6 +22,7 @@ from segtune.segmenters.geometry import (
     is_measured,
     minus,
     no_moments,
+    plane_distance,
     plus,
     point_at,
     scaled,
@@ -48,6 +50,19 @@ class Segments(NamedTuple):
     moments: MomentTable
     gaps: NDArray[np.float32]
     """The largest step between neighbouring points."""
+
+
+@kernel
+def shared_pixels(starts: Indices, stops: Indices, a: int, b: int, width: int) -> tuple[int, int]:
+    """The start and stop of the pixels of segment ``b`` that lie just below segment ``a``."""
+    return max(starts[a] + width, starts[b]), min(stops[a] + width, stops[b])
+
+
+@kernel
+def misfit(plane: Plane, ends: Points, i: int) -> float:
+    """The larger distance of segment ``i``'s two ends from the plane."""
+    first, last = point_at(ends, i, 0), point_at(ends, i, 1)
+    return max(plane_distance(plane, first), plane_distance(plane, last))
 
 
 def straight_segments(points: Points, tolerance: float) -> Segments:
