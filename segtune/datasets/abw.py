@@ -99,7 +99,7 @@ def _download() -> Path:
     from rich.console import Console
     from rich.progress import track
 
-    cache = Path(os.environ.get("SEGTUNE_CACHE") or pooch.os_cache("segtune"), "abw")
+    cache = Path(pooch.os_cache("segtune"), "abw")
     source = os.environ.get("SEGTUNE_ABW_URL", _SOURCE).rstrip("/")
     pooch.get_logger().setLevel(logging.WARNING)  # The bar stands for its line per file.
     name = "the images"

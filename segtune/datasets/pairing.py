@@ -91,6 +91,13 @@ def name_of(path: Path, root: Path) -> str:
     return unicodedata.normalize("NFC", name.decode(errors="backslashreplace"))
 
 
+def subject_of(folder: Path) -> str:
+    """A name for the data in a folder: ``nuclei`` for both ``nuclei`` and ``nuclei/images``."""
+    parts = folder.resolve().parts[1:]
+    telling = [part for part in parts if not _ANY_WORD.fullmatch(part.casefold())]
+    return unicodedata.normalize("NFC", telling[-1]) if telling else "folder"
+
+
 def pair_files(
     first_dir: Path, second_dir: Path, suffixes: Collection[str] = IMAGE_SUFFIXES
 ) -> list[Pair]:

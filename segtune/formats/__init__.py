@@ -3,7 +3,7 @@
 The suffix picks the format. Every failure is a ``UserError`` that names the file and the cause.
 """
 
-from segtune.formats.clouds import CLOUD_SUFFIXES, Cloud, read_cloud
+from segtune.formats.clouds import CLOUD_SUFFIXES, Cloud, is_measured, read_cloud
 from segtune.formats.reading import (
     IMAGE_SUFFIXES,
     LABEL_SUFFIXES,
@@ -26,6 +26,7 @@ __all__ = [
     "as_image",
     "as_labels",
     "blaming",
+    "is_measured",
     "read_cloud",
     "read_image",
     "read_labels",

@@ -40,7 +40,7 @@ def read_cloud(
         if len(records) == 1:
             records = _project(records[0], camera, shape)
     points = np.stack([records[axis] for axis in "xyz"], axis=-1).astype(np.float32)
-    measured = _is_measured(records)
+    measured = is_measured(records["x"], records["y"], records["z"])
     points[~measured] = np.nan
     packed = next((records[name] for name in ("rgb", "rgba") if name in fields), None)
     return Cloud(
@@ -50,10 +50,15 @@ def read_cloud(
     )
 
 
+def is_measured(x: NDArray[Any], y: NDArray[Any], z: NDArray[Any]) -> NDArray[np.bool_]:
+    measured: NDArray[np.bool_] = np.isfinite(x) & np.isfinite(y) & np.isfinite(z) & (z != 0)
+    return measured
+
+
 def _records(file: BinaryIO) -> NDArray[np.void]:
     from pypcd4 import MetaData, PointCloud
 
-    lines = []
+    lines: list[bytes] = []
     while not (line := file.readline(65536)).startswith(b"DATA"):
         if not line or len(lines) > 1000:
             raise ValueError("no PCD header")
@@ -71,12 +76,6 @@ def _records(file: BinaryIO) -> NDArray[np.void]:
     return records.reshape((header.height, header.width) if organised else (1, header.points))
 
 
-def _is_measured(records: NDArray[np.void]) -> NDArray[np.bool_]:
-    x, y, z = (records[axis] for axis in "xyz")
-    measured: NDArray[np.bool_] = np.isfinite(x) & np.isfinite(y) & np.isfinite(z) & (z != 0)
-    return measured
-
-
 def _project(
     records: NDArray[np.void], camera: Camera | None, shape: tuple[int, int] | None
 ) -> NDArray[np.void]:
@@ -85,7 +84,7 @@ def _project(
             "it is an unorganised cloud, which needs a camera to become an image. "
             "Set dataset.camera.fx, .fy, .cx and .cy."
         )
-    records = records[_is_measured(records)]
+    records = records[is_measured(records["x"], records["y"], records["z"])]
     records = records[np.argsort(records["z"], kind="stable")]
     depth = records["z"].astype(np.float64)
     pixels = np.rint(

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
 _GAP = rb"(?:\s|#[^\r\n]*[\r\n])+"
-_NETPBM_HEADER = re.compile(rb"P([2356fF])%b(\d+)%b(\d+)%b(\S+)\s" % (_GAP, _GAP, _GAP))
+_NETPBM_HEADER = re.compile(
+    rb"P([2356fF])%b(\d+)%b(\d+)%b(\S+)(?:[ \r]*\n|\s)" % (_GAP, _GAP, _GAP)
+)
 
 
 def _picture(file: BinaryIO) -> Stored:
@@ -37,7 +39,9 @@ def _picture(file: BinaryIO) -> Stored:
         colours = image.getpalette() or []
         palette.flat[: len(colours)] = colours
     has_alpha = image.mode in ("LA", "RGBA")
-    return Stored(np.array(image), True, has_alpha, palette, lossy)
+    return Stored(
+        np.array(image), channel_axis=2, has_alpha=has_alpha, palette=palette, lossy=lossy
+    )
 
 
 def _open_picture(file: BinaryIO) -> "ImageFile":
@@ -60,7 +64,7 @@ def _deep_colour_png(file: BinaryIO) -> Stored:
 
     file.seek(0)
     pixels = imagecodecs.png_decode(file.read())
-    return Stored(pixels, channels_last=True, has_alpha=pixels.shape[2] != 3)
+    return Stored(pixels, channel_axis=2, has_alpha=pixels.shape[2] != 3)
 
 
 def _netpbm(file: BinaryIO) -> Stored:
@@ -74,13 +78,13 @@ def _netpbm(file: BinaryIO) -> Stored:
     file.seek(header.end())
     if kind in b"fF":
         pixels = np.fromfile(file, "<f4" if scale < 0 else ">f4", prod(shape))
-        return Stored(pixels.reshape(shape)[::-1], channels_last=True)
+        return Stored(pixels.reshape(shape)[::-1], channel_axis=2)
     dtype = np.dtype(np.uint8 if scale < 256 else np.uint16)
     if kind in b"23":
         pixels = np.fromfile(file, dtype, prod(shape), sep=" ")
     else:
         pixels = np.fromfile(file, dtype.newbyteorder(">"), prod(shape))
-    return Stored(pixels.reshape(shape), channels_last=True)
+    return Stored(pixels.reshape(shape), channel_axis=2)
 
 
 def _tiff(file: BinaryIO) -> Stored:
@@ -99,15 +103,16 @@ def _tiff(file: BinaryIO) -> Stored:
         shape = [series.shape[series.axes.rindex(axis)] for axis in axes]
         if set(axes) & set("ZT") or len(axes) > 3:
             raise stack_error(series.shape)
-        pixels = series.asarray().reshape(shape)
-        if axes in ("CYX", "SYX"):
-            pixels = np.moveaxis(pixels, 0, -1)
-        palette = page.colormap if page.photometric == PHOTOMETRIC.PALETTE else None
+        palette = None
+        # ImageJ's lookup tables only tint the measurements.
+        if page.photometric == PHOTOMETRIC.PALETTE and not tiff.is_imagej:
+            colours = np.transpose(page.colormap)
+            palette = (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
         return Stored(
-            pixels,
-            channels_last=bool(set(axes) & set("CS")),
+            series.asarray().reshape(shape),
+            channel_axis=0 if axes[0] in "CS" else 2 if axes[-1] in "CS" else None,
             has_alpha=page.extrasamples in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)),
-            palette=None if palette is None else (palette.T >> 8).astype(np.uint8),
+            palette=palette,
             lossy=page.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG),
         )
 
@@ -139,7 +144,7 @@ def _exr(file: BinaryIO) -> Stored:
     names = sorted(channels, key=lambda name: (order.get(name.rpartition(".")[2], 3), name))
     pixels = np.stack([channels[name].pixels for name in names], axis=-1)
     has_alpha = len(names) > 1 and names[-1].rpartition(".")[2] == "A"
-    return Stored(pixels, channels_last=True, has_alpha=has_alpha)
+    return Stored(pixels, channel_axis=2, has_alpha=has_alpha)
 
 
 DECODERS: dict[str, Callable[[BinaryIO], Stored]] = {

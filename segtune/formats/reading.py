@@ -37,7 +37,7 @@ def read_image(path: Path, *, channel: int | None = None) -> NDArray[Any]:
     """
     path = Path(path)
     if path.suffix.lower() in CLOUD_SUFFIXES:
-        stored = Stored(read_cloud(path).points, channels_last=True)
+        stored = Stored(read_cloud(path).points, channel_axis=2)
     else:
         stored = _decode(path)
     if path.suffix.lower() == ".range":  # Its colour map is only for display.
@@ -113,7 +113,7 @@ def _image(stored: Stored, channel: int | None) -> NDArray[Any]:
                 f"Choose dataset.channel from 0 to {pixels.shape[2] - 1}."
             )
         pixels = pixels[..., channel : channel + 1]
-    elif stored.has_alpha:
+    elif _has_alpha(stored):
         pixels = pixels[..., :-1]
     return np.ascontiguousarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
 
@@ -125,12 +125,13 @@ def _labels(stored: Stored) -> Labels:
             "Export the labels again, as PNG or TIFF."
         )
     pixels = _laid_out(stored)
-    if stored.has_alpha:
+    if _has_alpha(stored):
         pixels = _opaque_part(pixels[..., :-1], pixels[..., -1:])
     labels = _whole_numbers(without_copies(pixels))
     if labels.ndim == 2:
         return np.ascontiguousarray(labels)
-    was_last = stored.channels_last or stored.pixels.shape[-1] == 3
+    # Three planes of labels are slices or annotations far more often than colours.
+    was_last = stored.channel_axis != 0 and stored.pixels.shape[-1] <= MAX_COLOUR_CHANNELS
     if not was_last or labels.shape[2] != 3 or labels.min() < 0 or labels.max() >= 2**16:
         raise stack_error(stored.pixels.shape)
     deep = labels.dtype == np.uint16 or labels.max() >= 2**8
@@ -149,8 +150,8 @@ def _laid_out(stored: Stored, *, has_channels: bool = False) -> NDArray[Any]:
         raise UserError(f"it has shape {pixels.shape}. An image has rows and columns.")
     check_size(pixels.shape)
     pixels = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
-    if stored.channels_last:
-        return pixels
+    if stored.channel_axis is not None:
+        return np.moveaxis(pixels, stored.channel_axis, 2) if pixels.ndim == 3 else pixels
     while pixels.ndim > 2 and 1 in pixels.shape:
         pixels = pixels.squeeze(pixels.shape.index(1))
     if pixels.ndim == 2:
@@ -167,6 +168,14 @@ def _laid_out(stored: Stored, *, has_channels: bool = False) -> NDArray[Any]:
     raise stack_error(stored.pixels.shape)
 
 
+def _has_alpha(stored: Stored) -> bool:
+    """In a bare array, a fourth channel is data unless it is opaque throughout."""
+    pixels = stored.pixels
+    if stored.channel_axis is not None or pixels.shape[2:] != (4,) or 1 in pixels.shape:
+        return stored.has_alpha
+    return bool((pixels[..., 3] == (1 if pixels.dtype.kind == "f" else 255)).all())
+
+
 def _opaque_part(colours: NDArray[Any], alpha: NDArray[Any]) -> NDArray[Any]:
     """A mask with no region where it is transparent, whatever colour lies hidden there."""
     if alpha.min() == alpha.max():  # Opaque, or never set by the program that wrote it.
@@ -178,7 +187,7 @@ def _opaque_part(colours: NDArray[Any], alpha: NDArray[Any]) -> NDArray[Any]:
 
 def _whole_numbers(values: NDArray[Any]) -> Labels:
     if values.dtype == np.bool_:
-        return (values != 0).astype(np.uint8)
+        return np.where(values, np.uint8(1), np.uint8(0))
     if values.dtype.kind != "f":
         return values
     with np.errstate(invalid="ignore"):

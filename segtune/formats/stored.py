@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import prod
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -21,8 +21,8 @@ class Stored(NamedTuple):
     """A file's pixels, before they are taken as an image or as labels."""
 
     pixels: NDArray[Any]
-    channels_last: bool = False
-    """Whether the file says that the last axis holds channels; a bare array does not."""
+    channel_axis: Literal[0, 2] | None = None
+    """Where the file says that its channels are, if it has any. A bare array does not say."""
     has_alpha: bool = False
     palette: NDArray[Any] | None = None
     lossy: bool = False

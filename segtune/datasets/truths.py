@@ -1,0 +1,148 @@
+"""From a user's labels to ground truth: binary masks, ignored labels and unmeasured pixels."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from os import cpu_count
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segtune.errors import UserError
+from segtune.sample import Frame, Labels, Sample
+
+_MAX_READERS = 8
+_MIN_SMOOTHING_SHADES = 16
+
+
+@dataclass(frozen=True)
+class TruthRules:
+    """How one dataset's labels are to be understood."""
+
+    ignore: tuple[int, ...]
+    binary: bool
+    """Whether the labels are foreground masks, each piece of which is a region."""
+
+    @classmethod
+    def of(cls, readers: Sequence[Callable[[], Labels]], ignore: Iterable[int]) -> "TruthRules":
+        """Read label images until one proves that they are not all binary masks."""
+        ignore = tuple(ignore)
+        any_region = any_ignored = False
+        with reading_threads() as threads:
+            for kind in threads.map(partial(_census, ignore=ignore), readers):
+                if kind == "several":
+                    threads.shutdown(cancel_futures=True)
+                    return cls(ignore, binary=False)
+                any_region |= kind == "one"
+                any_ignored |= kind == "only ignored"
+        if any_ignored and not any_region:
+            raise UserError(
+                f"ignore={list(ignore)} leaves the labels with no region at all. "
+                "If that value marks the objects, as in a mask of 0 and 255, do not ignore it."
+            )
+        return cls(ignore, binary=any_region)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not self.binary:
+            return ()
+        return ("The true labels are binary masks, so each was split into 4-connected regions.",)
+
+    def regions(self, labels: Labels) -> Labels:
+        # Tools use -1 both for background and for "not annotated"; it is rarely a region.
+        if labels.min() == -1 and -1 not in self.ignore:
+            raise UserError(
+                "it holds the label -1, whose meaning is unclear. If those pixels are not "
+                "annotated, list -1 in ignore; if they are background, save them as 0."
+            )
+        if self.binary:
+            return self._split(labels)
+        if 255 not in self.ignore and _is_smoothed_mask(labels):
+            raise UserError(
+                "it looks like a mask of 0 and 255 with smoothed edges, where each shade of grey "
+                "would count as a region. Threshold it or, if they are regions, save it in 16 bits."
+            )
+        return labels
+
+    def sample(self, frame: Frame, labels: Labels, image_name: object) -> Sample:
+        check_same_size(labels.shape, frame.shape, image_name)
+        truth = self.regions(labels)
+        if frame.depth is not None:  # After splitting, so that a shadow cuts no object in two.
+            truth = np.where(np.isnan(frame.depth) & ~_is_any(truth, self.ignore), 0, truth)
+        return Sample(frame, truth, self.ignore)
+
+    def _split(self, mask: Labels) -> Labels:
+        from scipy import ndimage
+
+        ignored = _is_any(mask, self.ignore)
+        pieces: Labels
+        pieces, count = ndimage.label((mask != 0) & ~ignored)
+        if not self.ignore:
+            return pieces
+        free_ids = np.setdiff1d(np.arange(1, count + len(self.ignore) + 1), self.ignore)
+        pieces = np.append(0, free_ids)[pieces]
+        pieces[ignored] = mask[ignored]
+        return pieces
+
+
+def annotation_notes(files: Iterable[Path], annotation: int | str | None) -> tuple[str, ...]:
+    if annotation is not None or all(path.suffix.lower() != ".mat" for path in files):
+        return ()
+    return ("Of a MAT file's annotations the first was used; annotation=N picks another.",)
+
+
+def reading_threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(min(cpu_count() or 1, _MAX_READERS))
+
+
+def check_same_size(shape: tuple[int, ...], other: tuple[int, ...], other_name: object) -> None:
+    if shape == other:
+        return
+    mend = (
+        "One is turned or transposed; a photo is read upright, as its EXIF tag says."
+        if shape == other[::-1]
+        else "Give both the same size."
+    )
+    raise UserError(
+        f"its size, {shape[1]}x{shape[0]}, differs from that of {other_name}, "
+        f"{other[1]}x{other[0]}. {mend}"
+    )
+
+
+def _census(
+    read: Callable[[], Labels], ignore: tuple[int, ...]
+) -> Literal["none", "only ignored", "one", "several"]:
+    """Which values a label image holds besides 0."""
+    try:
+        labels = read()
+    except UserError:
+        return "none"  # Loading reports it, together with every other bad file.
+    in_region = (labels != 0) & ~_is_any(labels, ignore)
+    first = in_region.argmax()
+    if not in_region.flat[first]:
+        return "only ignored" if labels.any() else "none"
+    return "several" if (in_region & (labels != labels.flat[first])).any() else "one"
+
+
+def _is_smoothed_mask(labels: Labels) -> bool:
+    """Mostly black and white, with many other shades that cover no area of their own."""
+    if labels.dtype != np.uint8 or labels.max() != 255:
+        return False
+    inner = labels[:-1, :-1]
+    grey = (inner != 0) & (inner != 255)
+    shades = inner[grey]
+    flat = grey & (inner == labels[1:, :-1]) & (inner == labels[:-1, 1:])
+    return bool(
+        np.count_nonzero(flat) < shades.size / 4 < np.count_nonzero(inner == 255)
+        and len(np.unique(shades)) >= _MIN_SMOOTHING_SHADES
+    )
+
+
+def _is_any(labels: Labels, values: tuple[int, ...]) -> NDArray[np.bool_]:
+    found = np.zeros(labels.shape, dtype=np.bool_)
+    for value in values:
+        found |= labels == value
+    return found
