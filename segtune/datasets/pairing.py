@@ -71,7 +71,7 @@ _RULES: tuple[_Rule, ...] = (
     (lambda first: first, _Key.less_label_word),
     (lambda first: first, _Key.less_words),
     (_Key.less_words, _Key.less_words),
-    (_Key.less_pools, _Key.less_pools),
+    (_Key.less_pools, _Key.less_words),
 )
 """Ways to reduce two names until they are equal, strictest first."""
 

@@ -1,5 +1,6 @@
 """Point clouds in PCL's PCD format, laid out as images."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -62,7 +63,8 @@ def _records(file: BinaryIO) -> NDArray[np.void]:
     while not (line := file.readline(65536)).startswith(b"DATA"):
         if not line or len(lines) > 1000:
             raise ValueError("no PCD header")
-        lines.append(line)
+        if not line.startswith(b"VERSION"):  # pypcd4 refuses older ones, which read the same.
+            lines.append(line)
     header = MetaData.parse_header([text.decode("latin-1").strip() for text in (*lines, line)])
     check_size((header.height, header.width))
     if header.points != header.height * header.width:
@@ -70,8 +72,8 @@ def _records(file: BinaryIO) -> NDArray[np.void]:
     if header.data == "ascii":  # pypcd4 takes only single spaces, and no trailing one.
         records = np.loadtxt(file, header.build_dtype(), ndmin=1)
     else:
-        file.seek(0)
-        records = PointCloud.from_fileobj(file).pc_data
+        clean = BytesIO(header.compose_header().encode() + file.read())
+        records = PointCloud.from_fileobj(clean).pc_data
     organised = min(header.height, header.width) > 1
     return records.reshape((header.height, header.width) if organised else (1, header.points))
 

@@ -1,5 +1,6 @@
 """One decoder for each kind of image file. Each imports its library on first use."""
 
+import logging
 import re
 from collections.abc import Callable
 from math import prod
@@ -18,6 +19,9 @@ _NETPBM_HEADER = re.compile(
     rb"P([2356fF])%b(\d+)%b(\d+)%b(\S+)(?:[ \r]*\n|\s)" % (_GAP, _GAP, _GAP)
 )
 
+# Our error says what is wrong with a damaged TIFF; tifffile need not print it as well.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
+
 
 def _picture(file: BinaryIO) -> Stored:
     from PIL import ImageOps
@@ -29,6 +33,9 @@ def _picture(file: BinaryIO) -> Stored:
         raise stack_error((frames, picture.height, picture.width))
     if picture.format == "PNG" and re.fullmatch(r"(RGBA?|LA);16B", str(picture.tile[0].args)):
         return _deep_colour_png(file)
+    row_bytes = picture.width * len(picture.getbands())
+    if picture.tile[0].codec_name == "sun_rle" and row_bytes % 2:  # Pillow would shear it.
+        raise UserError("it is a run-length Sun raster of odd width. Save it uncompressed.")
     # Annotation tools show a photo upright, so that is how its mask was drawn.
     image = ImageOps.exif_transpose(picture)
     if image.mode == "CMYK":
@@ -88,11 +95,14 @@ def _netpbm(file: BinaryIO) -> Stored:
 
 
 def _tiff(file: BinaryIO) -> Stored:
-    from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile
+    from tifffile import COMPRESSION, EXTRASAMPLE, TiffFile
 
     with TiffFile(file) as tiff:
         series, page = tiff.series[0], tiff.series[0].keyframe
         check_size(series.shape)
+        file.seek(tiff.pages.next_page_offset or 0)
+        if any(file.read(tiff.tiff.offsetsize)):  # tifffile would settle for the first page.
+            raise ValueError("pages are missing")
         if (slices := sum(other.shape == series.shape for other in tiff.series)) > 1:
             raise stack_error((slices, *series.shape))
         axes = "".join(
@@ -105,7 +115,7 @@ def _tiff(file: BinaryIO) -> Stored:
             raise stack_error(series.shape)
         palette = None
         # ImageJ's lookup tables only tint the measurements.
-        if page.photometric == PHOTOMETRIC.PALETTE and not tiff.is_imagej:
+        if page.colormap is not None and not tiff.is_imagej:
             colours = np.transpose(page.colormap)
             palette = (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
         return Stored(
@@ -119,10 +129,9 @@ def _tiff(file: BinaryIO) -> Stored:
 
 def _npy(file: BinaryIO) -> Stored:
     npy = np.lib.format
-    short_header = npy.read_magic(file) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if short_header else npy.read_array_header_2_0)(
-        file
-    )
+    major, _ = npy.read_magic(file)
+    read_header = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
     if dtype.hasobject:
         raise UserError(
             "it holds pickled Python objects, which are not safe to load. "

@@ -169,9 +169,14 @@ def _laid_out(stored: Stored, *, has_channels: bool = False) -> NDArray[Any]:
 
 
 def _has_alpha(stored: Stored) -> bool:
-    """In a bare array, a fourth channel is data unless it is opaque throughout."""
+    """Unless the file calls it alpha, a fourth channel is data if it is not opaque throughout."""
     pixels = stored.pixels
-    if stored.channel_axis is not None or pixels.shape[2:] != (4,) or 1 in pixels.shape:
+    if (
+        stored.has_alpha
+        or stored.channel_axis == 0
+        or pixels.shape[2:] != (4,)
+        or 1 in pixels.shape
+    ):
         return stored.has_alpha
     return bool((pixels[..., 3] == (1 if pixels.dtype.kind == "f" else 255)).all())
 
