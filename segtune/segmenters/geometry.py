@@ -258,6 +258,11 @@ def _null_direction(a: Point, b: Point, c: Point) -> Point:
     return scaled(best, 1.0 / math.sqrt(dot(best, best)))
 
 
+def smooth(points: NDArray[Any]) -> Points:
+    """A first stage for range segmenters: any array of points, median-filtered."""
+    return median_filtered(as_points(points))
+
+
 def as_points(points: NDArray[Any]) -> Points:
     """A private copy in the one layout that kernels are compiled for.
 

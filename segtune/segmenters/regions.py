@@ -1,10 +1,15 @@
 """Steps on label images that the segmenters share."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
 from segtune.compiled import kernel
 from segtune.sample import Labels
+
+Indices: TypeAlias = NDArray[np.uint32]
+"""Unsigned, which spares Numba a test for negative indices at every look-up."""
 
 
 def drop_small_regions(labels: Labels, min_area: int) -> Labels:
@@ -35,6 +40,22 @@ def _look_up(labels: Labels, numbers: Labels) -> Labels:
     for i in range(len(labels)):
         result[i] = numbers[np.uint64(labels[i])]
     return result
+
+
+def painted(starts: Indices, stops: Indices, owners: Indices, shape: tuple[int, ...]) -> Labels:
+    """The image, in the smallest type that serves, with each flat span set to its owner."""
+    labels = np.zeros(shape, np.min_scalar_type(owners.max(initial=0)))
+    _paint(starts, stops, owners, labels.ravel())
+    return labels
+
+
+@kernel
+def _paint(starts: Indices, stops: Indices, owners: Indices, labels: Labels) -> None:
+    first = 0
+    for i in range(len(owners)):  # Spans that continue each other are filled in one go.
+        if i + 1 == len(owners) or owners[i + 1] != owners[i] or starts[i + 1] != stops[i]:
+            labels[starts[first] : stops[i]] = owners[i]
+            first = i + 1
 
 
 @kernel

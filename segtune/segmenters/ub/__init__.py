@@ -5,16 +5,15 @@ regions grow from three that fit one plane, a whole segment at a time. Most of t
 the first two stages, which settings share.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from segtune.sample import Labels
 from segtune.segmenters.contract import stages
-from segtune.segmenters.geometry import Points, as_points, median_filtered
-from segtune.segmenters.regions import number_large_regions, relabelled
-from segtune.segmenters.ub.borders import border_claims, paint, settle_claims
+from segtune.segmenters.geometry import Points, smooth
+from segtune.segmenters.regions import number_large_regions, painted, relabelled
+from segtune.segmenters.ub.borders import border_claims, settle_claims
 from segtune.segmenters.ub.graph import Graph, graph_of
 from segtune.segmenters.ub.grow import Limits, Regions, grow_regions
 from segtune.segmenters.ub.split import straight_segments
@@ -26,10 +25,6 @@ class Grown(NamedTuple):
     graph: Graph
     regions: Regions
     tolerance: float
-
-
-def smooth(points: NDArray[Any]) -> Points:
-    return median_filtered(as_points(points))
 
 
 def split_rows(points: Points, split_tolerance: float) -> Graph:
@@ -59,8 +54,7 @@ def label_pixels(grown: Grown, min_area: int) -> Labels:
     planes, areas = regions.planes[kept], regions.areas[kept]
     owners = relabelled(regions.owners, numbers.astype(np.uint32))
 
-    labels = np.zeros(graph.points.shape[:2], numbers.dtype)
-    paint(graph.segments.starts, graph.segments.stops, owners, labels.ravel())
+    labels = painted(graph.segments.starts, graph.segments.stops, owners, graph.points.shape[:2])
     claims = border_claims(graph, owners)
     settle_claims(claims, graph.points, planes, tolerance, labels.ravel(), areas)
     if (areas[1:] < min_area).any():

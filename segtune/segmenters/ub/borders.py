@@ -1,4 +1,4 @@
-"""Painting regions, and settling their borders pixel by pixel.
+"""Settling the borders of regions, pixel by pixel.
 
 Work follows the length of the borders, not the area of the image.
 """
@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from segtune.compiled import kernel
 from segtune.sample import Labels
 from segtune.segmenters.geometry import PlaneTable, Points, plane_at, plane_distance, point_at
-from segtune.segmenters.regions import four_neighbours
+from segtune.segmenters.regions import Indices, four_neighbours
 from segtune.segmenters.ub.graph import Graph
-from segtune.segmenters.ub.split import Indices, shared_pixels
+from segtune.segmenters.ub.split import shared_pixels
 
 Claims: TypeAlias = Indices
 """``(claims, 2)``: a pixel of the flattened image, and a neighbouring region that wants it."""
@@ -23,22 +23,11 @@ _REACH = 8
 
 
 @kernel
-def paint(starts: Indices, stops: Indices, owners: Indices, labels: Labels) -> None:
-    """Write each segment's region into the flat, zeroed ``labels``."""
-    first = 0
-    for i in range(len(owners)):
-        if i + 1 == len(owners) or owners[i + 1] != owners[i] or starts[i + 1] != stops[i]:
-            labels[starts[first] : stops[i]] = owners[i]
-            first = i + 1
-
-
-@kernel
 def border_claims(graph: Graph, owners: Indices) -> Claims:
     """Wherever segments of different regions touch, each side claims the other's pixels."""
     starts, stops, width = graph.segments.starts, graph.segments.stops, graph.points.shape[1]
     links = graph.links
-    borders, length = np.empty(len(links), np.uint32), 0
-    count = 0
+    borders, count, length = np.empty(len(links), np.uint32), 0, 0
     for link in range(len(links)):
         borders[np.uint64(count)] = link
         count += owners[links[link, 0]] != owners[links[link, 1]]

@@ -6,8 +6,9 @@ import numpy as np
 
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import Points
+from segtune.segmenters.regions import Indices
 from segtune.segmenters.ub.seeds import Seeds, candidate_seeds
-from segtune.segmenters.ub.split import Indices, Segments
+from segtune.segmenters.ub.split import Segments
 
 
 class Graph(NamedTuple):

@@ -15,9 +15,10 @@ from segtune.segmenters.geometry import (
     moments_at,
     store_plane,
 )
+from segtune.segmenters.regions import Indices
 from segtune.segmenters.ub.graph import Graph
 from segtune.segmenters.ub.seeds import Seeds, Triple, seed_moments
-from segtune.segmenters.ub.split import Indices, misfit
+from segtune.segmenters.ub.split import misfit
 
 _SLACK_AREA = 10_000
 _REFIT_GROWTH = 1.1

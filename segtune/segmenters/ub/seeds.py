@@ -17,7 +17,8 @@ from segtune.segmenters.geometry import (
     fit_plane_along_sight,
     moments_at,
 )
-from segtune.segmenters.ub.split import Indices, Segments, misfit, shared_pixels
+from segtune.segmenters.regions import Indices
+from segtune.segmenters.ub.split import Segments, misfit, shared_pixels
 
 Triple: TypeAlias = tuple[int, int, int]
 

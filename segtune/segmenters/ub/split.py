@@ -1,7 +1,7 @@
 """Cutting each row into straight segments."""
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,9 +31,7 @@ from segtune.segmenters.geometry import (
     store_point,
     times,
 )
-
-Indices: TypeAlias = NDArray[np.uint32]
-"""Unsigned, which spares Numba a test for negative indices at every look-up."""
+from segtune.segmenters.regions import Indices
 
 # A zigzag sheds one pixel per cut, in quadratic time. Pieces this many cuts deep are halved.
 _DEEPEST_CUT = 64
