@@ -21,7 +21,9 @@ from segtune.compiled import inline_kernel, kernel
 Points: TypeAlias = NDArray[np.float32]
 """``(H, W, 3)``, in millimetres; all three are NaN where nothing was measured."""
 MomentTable: TypeAlias = NDArray[np.float64]
-PlaneTable: TypeAlias = NDArray[np.float64]
+PlaneTable: TypeAlias = NDArray[np.floating[Any]]
+Index: TypeAlias = int | np.uint64
+"""Unsigned in inner loops, which spares Numba a test for negative indices."""
 
 
 class Point(NamedTuple):
@@ -61,7 +63,7 @@ PLANE_FIELDS = 5
 
 
 @kernel
-def point_at(points: Points, row: int, column: int) -> Point:
+def point_at(points: Points, row: Index, column: Index) -> Point:
     return Point(
         np.float64(points[row, column, 0]),
         np.float64(points[row, column, 1]),
@@ -162,7 +164,7 @@ def store_moments(table: MomentTable, i: int, moments: Moments) -> None:
 
 
 @kernel
-def plane_at(table: PlaneTable, i: int) -> Plane:
+def plane_at(table: PlaneTable, i: Index) -> Plane:
     return Plane(Point(table[i, 0], table[i, 1], table[i, 2]), table[i, 3], table[i, 4])
 
 

@@ -1,6 +1,6 @@
 """Steps on label images that the segmenters share."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from segtune.compiled import kernel
 from segtune.sample import Labels
 
+Number = TypeVar("Number", bound=np.integer[Any])
 Indices: TypeAlias = NDArray[np.uint32]
 """Unsigned, which spares Numba a test for negative indices at every look-up."""
 
@@ -29,13 +30,13 @@ def number_large_regions(areas: NDArray[np.int64], min_area: int) -> Labels:
     return numbers.astype(np.min_scalar_type(np.count_nonzero(kept)))
 
 
-def relabelled(labels: Labels, numbers: Labels) -> Labels:
+def relabelled(labels: Labels, numbers: NDArray[Number]) -> NDArray[Number]:
     """``numbers[labels]``, several times faster."""
     return _look_up(labels.ravel(), numbers).reshape(labels.shape)
 
 
 @kernel
-def _look_up(labels: Labels, numbers: Labels) -> Labels:
+def _look_up(labels: Labels, numbers: NDArray[Number]) -> NDArray[Number]:
     result = np.empty(len(labels), dtype=numbers.dtype)
     for i in range(len(labels)):
         result[i] = numbers[np.uint64(labels[i])]

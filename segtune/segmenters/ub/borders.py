@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 
 from segtune.compiled import kernel
 from segtune.sample import Labels
-from segtune.segmenters.geometry import PlaneTable, Points, plane_at, plane_distance, point_at
+from segtune.segmenters.geometry import (
+    Index,
+    PlaneTable,
+    Points,
+    plane_at,
+    plane_distance,
+    point_at,
+)
 from segtune.segmenters.regions import Indices, four_neighbours
 from segtune.segmenters.ub.graph import Graph
 from segtune.segmenters.ub.split import shared_pixels
@@ -78,7 +85,7 @@ def settle_claims(
 
 
 @kernel
-def _claim(claims: Claims, made: int, pixel: int, region: int, wanted: bool) -> int:
+def _claim(claims: Claims, made: int, pixel: Index, region: int, wanted: bool) -> int:
     # Written always and kept if wanted: no branch to mispredict.
     claims[np.uint64(made), 0], claims[np.uint64(made), 1] = pixel, region
     return made + wanted

@@ -23,6 +23,7 @@ from segtune.segmenters.ub.split import misfit
 _SLACK_AREA = 10_000
 _REFIT_GROWTH = 1.1
 _RETRY_GROWTH = 1.01
+_USUAL_NEIGHBOURS = 6
 _TAKEN = np.iinfo(np.uint32).max
 
 
@@ -129,9 +130,16 @@ def _queue_neighbours(
     queue: Indices,
     tail: int,
 ) -> int:
-    for k in range(offsets[i], offsets[i + 1]):
-        other = neighbours[k]
-        queue[np.uint64(tail)] = other  # Written always and kept if new: no branch to mispredict.
-        tail += seen[other] < region
-        seen[other] = max(seen[other], region)
+    """Mispredicted branches would take most of the time here, so there are almost none.
+
+    Neighbours go a fixed number at a time, the last one repeated. Each is written, and kept if new.
+    """
+    first, stop = np.int64(offsets[i]), np.int64(offsets[i + 1])
+    while first < stop:
+        for k in range(_USUAL_NEIGHBOURS):
+            other = neighbours[np.uint64(min(first + k, stop - 1))]
+            queue[np.uint64(tail)] = other
+            tail += seen[other] < region
+            seen[other] = max(seen[other], region)
+        first += _USUAL_NEIGHBOURS
     return tail

@@ -38,7 +38,7 @@ def candidate_seeds(segments: Segments, width: int) -> Seeds:
     """The longest in total come first, and equals in reading order."""
     triples, totals = _triples(segments.starts, segments.stops, width)
     order = np.argsort(totals.max(initial=0) - totals, kind="stable")
-    return Seeds(*(column.take(order, axis=0) for column in _measure(segments, triples, width)))
+    return Seeds._make(column.take(order, axis=0) for column in _measure(segments, triples, width))
 
 
 @kernel
