@@ -1,0 +1,1 @@
+"""Scene matching (Yang, Chen and Zhang): how often a matcher is right, and foretelling when."""
