@@ -31,7 +31,7 @@ def number_large_regions(areas: NDArray[np.int64], min_area: int) -> Labels:
 
 
 def relabelled(labels: Labels, numbers: NDArray[Number]) -> NDArray[Number]:
-    """``numbers[labels]``, several times faster."""
+    """``numbers[labels]``, without a copy of the labels as 64-bit indices."""
     return _look_up(labels.ravel(), numbers).reshape(labels.shape)
 
 

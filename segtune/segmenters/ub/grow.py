@@ -22,7 +22,7 @@ from segtune.segmenters.ub.split import misfit
 
 _SLACK_AREA = 10_000
 _REFIT_GROWTH = 1.1
-_RETRY_GROWTH = 1.01
+_RETRY_GROWTH = 1.01  # Retrying after any growth at all could take quadratic time.
 _USUAL_NEIGHBOURS = 6
 _TAKEN = np.iinfo(np.uint32).max
 
@@ -92,7 +92,7 @@ def _grow(
     """Add touching segments, breadth first, while their ends lie near the region's plane.
 
     The plane is refitted whenever the region has grown by a tenth. Refused segments are tried
-    again as long as it keeps growing.
+    again for as long as a round adds a hundredth.
     """
     ends, table = graph.segments.ends, graph.segments.moments
     neighbours, offsets = graph.neighbours, graph.offsets

@@ -1,4 +1,4 @@
-"""Planar regions by pixel-wise growing, after Hoover's USF segmenter ("yet another range" one).
+"""Planar regions by pixel-wise growing, after the USF segmenter of Hoover et al. (1996).
 
 A reimplementation from an outline, not the original. A plane is fitted round every pixel, and
 regions grow from the pixels where it fits best.

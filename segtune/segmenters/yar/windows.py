@@ -52,7 +52,7 @@ def local_planes(points: Points, window: int) -> Surface:
 
 
 def _least_first(residuals: Floats) -> Indices:
-    """A stable argsort of the finite ones, ten times faster: positive floats sort as integers."""
+    """A fast stable argsort of the finite ones: positive floats sort as their bits do."""
     pixels = np.flatnonzero(residuals < np.inf)
     keys = residuals[pixels].view(np.int32).astype(np.int64) << 32 | pixels
     return np.sort(keys).astype(np.uint32)
