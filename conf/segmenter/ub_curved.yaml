@@ -10,7 +10,7 @@ parameters:
   # A rougher area is cut in two if that divides its RMS distance by more than this.
   join_gain: {type: float, default: 1.3, low: 1.0, high: 1.8}
   # Least angle, in degrees, between neighbouring curves at a crease edge.
-  crease_angle: {type: float, default: 40.0, low: 20.0, high: 60.0}
+  crease_angle: {type: float, default: 35.0, low: 15.0, high: 55.0}
   # Least pixels in an area between edges.
   min_area: {type: int, default: 100, low: 25, high: 400, log: true}
   # A scan line is split where that saves more squared error than the square of this.

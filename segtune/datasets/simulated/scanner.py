@@ -75,6 +75,8 @@ def _scan(
             blur, jitter = noise[row, column, 0] / 32768, noise[row, column, 1] / 32768
             towards, _ = _direction((across[column], down[row], 1.0))
             distance, face = cast(tables, (0.0, 0.0, 0.0), towards, np.inf)
+            if face == NO_FACE:
+                continue
             point = distance * towards[0], distance * towards[1], distance * towards[2]
             if _is_lit(tables, point, blur):
                 depth = _triangulate(point, across[column]) + jitter * _DEPTH_JITTER

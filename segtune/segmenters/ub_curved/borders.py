@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import dot
+from segtune.segmenters.regions import four_neighbours
 from segtune.segmenters.ub_curved.areas import Area, root_of
 from segtune.segmenters.ub_curved.cloud import Cloud, Pixels, point_of
 from segtune.segmenters.ub_curved.patches import Judge, Patch
@@ -51,7 +52,7 @@ def spread(cloud: Cloud, owners: Owners, surfaces: Surfaces) -> None:
         for pixel in front:
             label = owners[pixel]
             equation, limit = surfaces.equations[label], surfaces.limits[label]
-            for other in _neighbours(pixel, cloud.width, len(owners)):
+            for other in four_neighbours(pixel, cloud.width, len(owners)):
                 bar = min(held_at[other], limit) if owners[other] else limit
                 if owners[other] == label or bar == 0:
                     continue
@@ -82,18 +83,6 @@ def join_neighbours(
             parents[b], by_label[a] = a, whole
     roots = [root_of(parents, label) for label in range(len(parents))]
     return np.unique(roots, return_inverse=True)[1].astype(np.int32)
-
-
-@kernel
-def _neighbours(pixel: int, width: int, size: int) -> tuple[int, int, int, int]:
-    """At the image's rim, the pixel stands in for those that it lacks."""
-    column = pixel % width
-    return (
-        pixel - width if pixel >= width else pixel,
-        pixel - (column > 0),
-        pixel + (column + 1 < width),
-        pixel + width if pixel + width < size else pixel,
-    )
 
 
 @kernel

@@ -18,7 +18,7 @@ _STRIDE = 4  # pixels; a range camera's errors are alike over fewer
 
 class Cloud(NamedTuple):
     pixels: Pixels
-    """In reading order."""
+    """In reading order; the noise is the depth's standard deviation, here called one *noise*."""
     height: int
     width: int
 
@@ -39,10 +39,9 @@ def _noise(depth: NDArray[np.float32]) -> NDArray[np.float32]:
     typical = max(float(np.median(np.abs(grid[1:-1, 1:-1][known]))), 1.0)
     growth = np.square(np.clip(np.abs(depth) / typical, 0.7, 4))
     bends = np.sort((bends / growth[::_STRIDE, ::_STRIDE][1:-1, 1:-1])[known])
-    # The largest tenth holds the edges. Of Gaussian noise, the rest average 1.61 deviations.
-    level = float(bends[: len(bends) - len(bends) // 10].mean(dtype=np.float64)) / 1.61
-    noise: NDArray[np.float32] = max(level, _LEAST_NOISE) * growth
-    return noise
+    # The largest quarter holds the edges. Of Gaussian noise, the rest average 1.26 deviations.
+    level = float(bends[: len(bends) - len(bends) // 4].mean(dtype=np.float64)) / 1.26
+    return np.asarray(max(level, _LEAST_NOISE) * growth, np.float32)
 
 
 @kernel

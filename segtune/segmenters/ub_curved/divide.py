@@ -16,7 +16,7 @@ from segtune.segmenters.ub_curved.joins import best_join
 from segtune.segmenters.ub_curved.patches import SAMPLE_SIZE, Judge, Patch, cost_of
 from segtune.segmenters.ub_curved.surfaces import PLANE
 
-_THICKEST_EDGE = 4  # pixels added to each side, in all
+_THICKEST_EDGE = 5  # pixels added to each side, in all
 _MOST_CUTS = 4  # one within another
 
 

@@ -79,7 +79,7 @@ def squared_misfit(equation: Equation, pixels: Pixels, i: int) -> float:
 def evaluate(equation: Equation, point: Point) -> tuple[float, Point]:
     """The weighted sum at a point, and its gradient: the normal, of any length and either sign."""
     w = equation
-    frame = LocalFrame(Point(w[14], w[15], w[16]), w[17])
+    frame = LocalFrame(Point(w[-4], w[-3], w[-2]), w[-1])
     x, y, z = to_local(frame, point)
     r = x * x + y * y + z * z
     outer = w[10] * x + w[11] * y + w[12] * z + w[13] * r
