@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segtune.compiled import kernel
-from segtune.segmenters.geometry import Point, as_points, median_filtered
+from segtune.segmenters.geometry import Index, Point, as_points, median_filtered
 
 Pixels: TypeAlias = NDArray[np.float32]
 """``(count, 4)``: x, y, z and the noise, in millimetres."""
@@ -45,5 +45,5 @@ def _noise(depth: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 @kernel
-def point_of(pixels: Pixels, i: int) -> Point:
+def point_of(pixels: Pixels, i: Index) -> Point:
     return Point(np.float64(pixels[i, 0]), np.float64(pixels[i, 1]), np.float64(pixels[i, 2]))

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segtune.compiled import kernel
-from segtune.segmenters.geometry import Point, dot, minus, scaled
+from segtune.segmenters.geometry import Index, Point, dot, minus, scaled
 from segtune.segmenters.ub_curved.cloud import NOISE, Pixels, point_of
 
 KINDS = PLANE, QUADRIC, CYCLIDE = 4, 10, 14
@@ -68,7 +68,7 @@ def _rms_misfit(equation: Equation, sample: Pixels) -> float:
 
 
 @kernel
-def squared_misfit(equation: Equation, pixels: Pixels, i: int) -> float:
+def squared_misfit(equation: Equation, pixels: Pixels, i: Index) -> float:
     """A pixel's squared distance from the surface, to first order and in units of its noise."""
     value, gradient = evaluate(equation, point_of(pixels, i))
     noise = float(pixels[i, NOISE])
