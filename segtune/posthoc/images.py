@@ -4,7 +4,6 @@ Its input is two ``(settings, images)`` tables of counts on the same pool.
 """
 
 from collections.abc import Hashable
-from itertools import compress
 
 import numpy as np
 
@@ -26,7 +25,8 @@ def differing_units(
 ) -> int:
     """On how many images, or groups of them, the two sides differ at all."""
     gaps = np.subtract(_shares(after, objective), _shares(before, objective))
-    return len(set(compress(_units(splits, pool), (np.abs(gaps) >= TIE).any(axis=0))))
+    units = _units(splits, pool)
+    return len({units[image] for image in np.flatnonzero(np.abs(gaps).max(axis=0) >= TIE)})
 
 
 def total(counts: Counts) -> Counts:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from segtune.counts import OUTCOMES, THRESHOLDS, USUAL_THRESHOLD, Outcome
+from segtune.record import Record
 from segtune.report.preview import preview
-from segtune.report.style import GREY, INK
+from segtune.report.style import GREY, INK, OUTCOME_NAMES
 from segtune.sample import Labels, Sample
 from segtune.scoring.score import score
 
@@ -24,10 +25,17 @@ COLOURS: dict[Outcome, str] = {
     "missed": "#c8401a",
     "noise": "#55308d",
 }
-_MEANINGS = {"over": "over-segmented", "under": "under-segmented"}
 _WHITE = "#ffffff"
 _PANEL, _GAP, _BAND, _FONT, _SWATCH = 384, 12, 34, 18, 18
 _WIDTH = 3 * _PANEL + 2 * _GAP
+
+
+def worst_images(record: Record) -> list[str]:
+    """The test images, from the recommended setting's worst to its best."""
+    counts = record.recommended_test
+    # Without true regions an image's AUC is always 0, which says nothing of the segmenter.
+    aucs = np.where(counts.truth_regions > 0, counts.auc(record.objective), np.inf)
+    return [record.splits.pools["test"][index] for index in np.argsort(aucs, kind="stable")]
 
 
 def draw_example(sample: Sample, found: Labels) -> bytes:
@@ -47,7 +55,7 @@ def draw_example(sample: Sample, found: Labels) -> bytes:
         ),
     }
     legend = {
-        f"{result.counts.of(outcome)[USUAL_THRESHOLD]:,} {_MEANINGS.get(outcome, outcome)}": (
+        f"{result.counts.of(outcome)[USUAL_THRESHOLD]:,} {OUTCOME_NAMES[outcome]}": (
             _swatch(COLOURS[outcome])
         )
         for outcome in OUTCOMES

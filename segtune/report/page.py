@@ -79,7 +79,7 @@ def render(
     ``source`` names the data in every figure and CSV file, and must say so if it is simulated.
     ``extra_tables`` are too long for the page, and become files only.
     """
-    files = {}
+    files: dict[str, bytes] = {}
     for block in _walk([*blocks, *extra_tables]):
         if isinstance(block, Charts):
             files |= {f"figures/{chart.name}.svg": chart.svg(source) for chart in block.charts}

@@ -2,6 +2,16 @@
 
 from typing import Any
 
+from segtune.counts import Outcome
+
+OUTCOME_NAMES: dict[Outcome, str] = {
+    "correct": "correct",
+    "over": "over-segmented",
+    "under": "under-segmented",
+    "missed": "missed",
+    "noise": "noise",
+}
+
 INK = "#1c2430"
 MUTED = "#5b6675"
 GRID = "#e3e7ec"

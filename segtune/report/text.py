@@ -18,3 +18,12 @@ def shorten(text: str, most: int) -> str:
     """
     text = printable(text)
     return text if len(text) <= most else f"{text[: (most - 1) // 2]}…{text[-(most // 2) :]}"
+
+
+def slug(text: str) -> str:
+    """A part of a file name that every system accepts.
+
+    >>> slug("../My segmenter (v2)")
+    'my-segmenter-v2'
+    """
+    return "-".join(re.findall("[a-z0-9_]+", text.lower()))[:40] or "run"
