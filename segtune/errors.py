@@ -1,5 +1,6 @@
-"""The error that users can mend."""
+"""The error that users can mend, and help in wording it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -22,3 +23,11 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name, known, n=1):
         return f"Did you mean {close[0]}?"
     return f"Choose from: {', '.join(known)}."
+
+
+def redacted(text: str) -> str:
+    """The text without the credentials of any URI in it."""
+    text = re.sub(r"(?<=://)[^\s/:]*(:\S*)?@", "", text)
+    return re.sub(
+        r"(?i)([?&;][\w.-]*(?:password|pwd|token|secret|key|sig)\w*=)[^\s&;]+", r"\1***", text
+    )

@@ -30,6 +30,10 @@ StoredCounts: TypeAlias = Annotated[
 ]
 
 
+def dataset_title(name: str, simulated: bool) -> str:
+    return f"{name} (simulated)" if simulated else name
+
+
 @dataclass(frozen=True)
 class Splits:
     """Three disjoint pools of image names, and the sets drawn from each."""
@@ -137,7 +141,7 @@ class Record:
 
     @property
     def dataset_title(self) -> str:
-        return f"{self.dataset} (simulated)" if self.simulated else self.dataset
+        return dataset_title(self.dataset, self.simulated)
 
     @property
     def train_auc(self) -> NDArray[np.float64]:

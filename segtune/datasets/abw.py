@@ -61,10 +61,10 @@ def abw(root: Path | None = None) -> Dataset:
         Item(name, partial(_load, paths[_RANGE], paths[_TRUTH]))
         for name, paths in sorted(by_name.items())
     )
-    return Dataset("abw", tuple(items), read_frame=_read_frame)
+    return Dataset("abw", tuple(items))
 
 
-def _read_frame(path: Path) -> Frame:
+def read_range_file(path: Path) -> Frame:
     steps = read_image(path)
     if steps.shape != _SHAPE or steps.dtype != np.uint8:
         raise UserError(
@@ -78,7 +78,7 @@ def _read_frame(path: Path) -> Frame:
 
 
 def _load(range_file: Path, truth_file: Path) -> Sample:
-    frame, truth = _read_frame(range_file), read_labels(truth_file)
+    frame, truth = read_range_file(range_file), read_labels(truth_file)
     if truth.shape != frame.shape:
         raise UserError(
             f"{truth_file}: its size, {truth.shape}, differs from that of {range_file.name}, "

@@ -57,7 +57,7 @@ def from_arrays(
             item_names, images, truths, item_groups, strict=True
         )
     )
-    return Dataset(name, items, notes=rules.notes, read_frame=frames.read)
+    return Dataset(name, items, notes=rules.notes)
 
 
 def _load(

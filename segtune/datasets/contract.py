@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-from segtune.record import Pool
-from segtune.sample import Frame, Sample
+from segtune.record import Pool, dataset_title
+from segtune.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -26,5 +25,7 @@ class Dataset:
     simulated: bool = False
     notes: tuple[str, ...] = ()
     """Sentences for the user on how the files were read."""
-    read_frame: Callable[[Path], Frame] | None = None
-    """Reads a new, unlabelled file the way that this dataset's own images were read."""
+
+    @property
+    def title(self) -> str:
+        return dataset_title(self.name, self.simulated)

@@ -60,7 +60,7 @@ def folder(
         *annotation_notes([pair.second for pair in pairs], annotation),
         *pool_notes,
     )
-    return Dataset(name or subject_of(images), items, notes=notes, read_frame=frames.read)
+    return Dataset(name or subject_of(images), items, notes=notes)
 
 
 def _is_cloud(path: Path) -> bool:

@@ -140,8 +140,6 @@ def test_the_real_images(data):
     for item in dataset.items:
         sample = item.load()
         assert 8 <= len(np.unique(sample.truth)) - 1 <= 27
-        anew = dataset.read_frame(data / "abw" / f"{item.name}.range")
-        np.testing.assert_array_equal(anew.depth, sample.frame.depth)
 
 
 def test_the_packaged_checksums_fit_the_real_images(data, monkeypatch):

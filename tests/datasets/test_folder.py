@@ -66,8 +66,6 @@ def test_depth_in_three_equal_channels(root):
     assert sample.frame.as_input("points")[0, 0].tolist() == [-45, -30, 1500]
     assert np.isnan(sample.frame.depth).sum() == 4
     assert sample.truth.tolist() == [[0, 0, 0, 0], *LABELS[1:].tolist()]
-    anew = dataset.read_frame(root / "images/a.tif")
-    np.testing.assert_array_equal(anew.as_input("points"), sample.frame.as_input("points"))
 
 
 def test_clouds_carry_their_labels_or_take_label_images(root):

@@ -1,0 +1,1 @@
+"""From (image, setting) to counts: sharing, worker processes, failures and the journal."""
