@@ -1,0 +1,5 @@
+# The workers of a Dask cluster.
+defaults:
+  - local
+
+address: ???  # as `dask scheduler` prints it

@@ -1,0 +1,3 @@
+name: random
+_target_: optuna.samplers.RandomSampler
+trials: 100  # per study

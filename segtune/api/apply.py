@@ -1,0 +1,103 @@
+"""Segmenting new images with a run's recommended setting."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from segtune.api.evaluate import as_recommended
+from segtune.api.plan import SegmenterLike
+from segtune.api.runs import RunLike
+from segtune.config.datasets import frame_reader
+from segtune.config.engine import load_engine
+from segtune.config.files import Keys
+from segtune.datasets import Dataset, Item
+from segtune.datasets.abw import read_range_file
+from segtune.datasets.pairing import files_in, name_of
+from segtune.errors import UserError, refuse_if_any
+from segtune.evaluation.evaluator import Evaluator
+from segtune.formats import WRITABLE_SUFFIXES, blaming, write_labels
+from segtune.progress import Progress
+from segtune.sample import Frame, InputKind, Labels, Sample
+
+
+def apply(
+    run: RunLike,
+    input: str | Path,
+    output: str | Path,
+    *,
+    format: str = "png",
+    overwrite: bool = False,
+    segmenter: SegmenterLike | None = None,
+    dataset: Keys = None,
+    workers: int | None = None,
+    tracking: Keys = None,
+    progress: Progress | None = None,
+) -> list[Path]:
+    """Write a label image under ``output`` for each image under ``input``; return their paths.
+
+    The images are read as the run's were, but for the keys in ``dataset``. A bad file does not
+    stop the others: the error comes at the end, and names every one.
+    """
+    suffix = f".{format.lstrip('.')}"
+    if suffix not in WRITABLE_SUFFIXES:
+        raise UserError(f"format: use one of {' '.join(sorted(WRITABLE_SUFFIXES))}")
+    sources = _sources(Path(input), Path(output))
+    targets = {name: Path(output, name + suffix) for name in sources}
+    _check_targets(sources, targets, overwrite)
+    method, config = as_recommended(run, segmenter, tracking)
+    read = frame_reader(config["dataset"] or {}, dataset or {}).read
+    items = (Item(name, partial(_load, path, read, method.input)) for name, path in sources.items())
+
+    def write(name: str, labels: Labels) -> None:
+        with blaming(targets[name].parent):
+            targets[name].parent.mkdir(parents=True, exist_ok=True)
+        write_labels(targets[name], labels)
+
+    images, engine = Dataset(str(input), tuple(items)), load_engine(None, workers)
+    with Evaluator(images, method, engine, progress or Progress()) as evaluator:
+        problems = evaluator.segment_each(list(sources), method.defaults, write)
+    refuse_if_any(problems)
+    return list(targets.values())
+
+
+def _sources(input: Path, output: Path) -> dict[str, Path]:
+    if input.is_file():
+        return {input.stem: input}
+    if output.resolve() == input.resolve():
+        raise UserError("output: it is the input folder. Choose another, to keep the images safe.")
+    with blaming("input"):
+        files = files_in(input)
+    if output.resolve().is_relative_to(input.resolve()):
+        files = [path for path in files if not path.resolve().is_relative_to(output.resolve())]
+    if not files:
+        raise UserError(f"input: {input} holds no image in a known format.")
+    names = Counter(name_of(path, input) for path in files)
+    refuse_if_any(
+        [
+            f"{path}: another input has the same name, so their results would too. Rename one."
+            for path in files
+            if names[name_of(path, input)] > 1
+        ]
+    )
+    return {name_of(path, input): path for path in files}
+
+
+def _check_targets(sources: dict[str, Path], targets: dict[str, Path], overwrite: bool) -> None:
+    inputs = {path.resolve() for path in sources.values()}
+    existing = [path for path in targets.values() if path.exists()]
+    refuse_if_any([f"output: {path} is an input." for path in existing if path.resolve() in inputs])
+    if existing and not overwrite:
+        raise UserError(
+            f"output: {existing[0]} exists already, as do {len(existing) - 1} more of the results' "
+            "names. Choose another folder, or add overwrite=true."
+        )
+
+
+def _load(path: Path, read: Callable[[Path], Frame], kind: InputKind) -> Sample:
+    frame = read_range_file(path) if path.suffix.lower() == ".range" else read(path)
+    if problem := frame.problem_with(kind):
+        raise UserError(f"{path}: {problem}")
+    return Sample(frame, np.zeros(frame.shape, np.uint8))

@@ -1,0 +1,99 @@
+"""Questions asked of logged runs. No image is read."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from segtune import posthoc
+from segtune.api.output import write_file
+from segtune.api.runs import RunLike, find_run
+from segtune.config.files import Keys
+from segtune.progress import Progress
+from segtune.tracking import jobs
+
+_COMPARISON_METRICS = ("mean_difference", "image_p", "sign_p", "t_p", "wins", "losses", "ties")
+
+
+def select(
+    run: RunLike = "last",
+    *,
+    alpha: float | None = None,
+    dataset: str | None = None,
+    tracking: Keys = None,
+) -> posthoc.Selection:
+    """Apply the parameter-count rule again, by default at the run's own level."""
+    return posthoc.select(jobs.read_record(find_run(run, tracking, dataset=dataset)), alpha=alpha)
+
+
+def compare(
+    baseline: RunLike,
+    challenger: RunLike,
+    *,
+    dataset: str | None = None,
+    alpha: float = 0.05,
+    t_test: bool = False,
+    tracking: Keys = None,
+) -> posthoc.Comparison:
+    """Say which run is better on its test images, and log the comparison beside the baseline."""
+    first = find_run(baseline, tracking, dataset=dataset, key="baseline")
+    second = find_run(
+        challenger, tracking, dataset=dataset or first.tags["dataset"], key="challenger"
+    )
+    records = jobs.read_record(first), jobs.read_record(second)
+    result = posthoc.compare_records(*records, alpha=alpha, t_test=t_test)
+    fields = comparison_json(result)
+    title = f"{result.challenger} against {result.baseline}"
+    run = first.store.start_run(first.experiment_id, title, kind="comparison")
+    with run.running():
+        run.save({"comparison.json": json.dumps(fields, indent=1).encode()})
+        run.log(
+            metrics=[
+                (key, fields[key], 0) for key in _COMPARISON_METRICS if fields[key] is not None
+            ],
+            params={"baseline": first.id, "challenger": second.id, "alpha": alpha},
+            tags={"verdict": result.verdict},
+            description=" ".join(result.explanation),
+        )
+    return result
+
+
+def comparison_json(result: posthoc.Comparison) -> dict[str, Any]:
+    """JSON has no infinity, so an unbounded interval spans all that two AUCs can differ by."""
+    interval = [end if math.isfinite(end) else math.copysign(1, end) for end in result.interval]
+    return asdict(result) | {"interval": interval, "explanation": list(result.explanation)}
+
+
+def report(
+    dataset: str | None = None,
+    *,
+    baseline: RunLike | None = None,
+    output: str | Path = "report.html",
+    tracking: Keys = None,
+    progress: Progress | None = None,
+) -> Path:
+    """Write a page on the dataset's runs, and its figures and tables in a folder beside it.
+
+    It holds those that can be compared with the baseline or, by default, with the latest run.
+    Returns that folder.
+    """
+    from segtune.report import build_report
+
+    anchor = find_run(baseline or "last", tracking, dataset=dataset, key="baseline")
+    runs = jobs.finished_jobs(anchor.store, anchor.tags["dataset"])[::-1]
+    reference = jobs.read_record(anchor)
+    records, examples = [], {}
+    for run in runs if any(run.id == anchor.id for run in runs) else [anchor, *runs]:
+        record = jobs.read_record(run)
+        if why := posthoc.mismatch(reference, record):
+            (progress or Progress()).say(f"Leaving out {run.name}, run {run.id}: {why}")
+        else:
+            records.append(record)
+            examples[run.id] = jobs.read_examples(run)
+    page = build_report(records, baseline=reference if baseline else records[0], examples=examples)
+    write_file(Path(output), page.html.encode(), "output")
+    folder = Path(output).with_name(f"{Path(output).stem}_files")
+    for name, content in page.files.items():
+        write_file(folder / name, content, "output")
+    return folder

@@ -1,0 +1,101 @@
+"""The main job."""
+
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from segtune.api.plan import DatasetLike, SegmenterLike, make_plan
+from segtune.api.runs import TunedRun, open_store
+from segtune.config.engine import load_engine
+from segtune.config.files import Keys, Reference, group_config
+from segtune.config.tracking import load_tracking
+from segtune.datasets.arrays import from_arrays
+from segtune.errors import UserError
+from segtune.evaluation.evaluator import Evaluator
+from segtune.progress import Progress
+from segtune.sample import InputKind
+from segtune.segmenters import Segmenter
+
+
+def tune(
+    dataset: DatasetLike | tuple[Iterable[ArrayLike], Iterable[ArrayLike]] = "sim_planar",
+    segmenter: SegmenterLike | Callable[..., Any] = "ub",
+    *,
+    parameters: Mapping[str, Mapping[str, Any]] | None = None,
+    input: InputKind | None = None,
+    sampler: Reference = "hill_climb",
+    protocol: Keys = None,
+    seed: int = 0,
+    workers: int | None = None,
+    engine: Keys = None,
+    tracking: Keys = None,
+    resume: str | None = None,
+    progress: Progress | None = None,
+    in_sweep: bool = False,
+) -> TunedRun:
+    """Train a segmenter, choose its number of parameters, test it, and log all of it to MLflow.
+
+    ``dataset`` is a name, a YAML file, its keys, a ``Dataset``, or ``(images, truths)``.
+    ``segmenter`` is a name, a YAML file, its keys, a ``Segmenter``, or a plain function with its
+    ``parameters`` and ``input`` as in a YAML file. The rest are the command line's keys::
+
+        run = segtune.tune(
+            (images, truths),
+            segment,
+            parameters={"level": {"type": "float", "default": 0.5, "low": 0.1, "high": 0.9}},
+            input="gray",
+            protocol={"objective": "f1"},
+        )
+        labels = segment(image, **run.recommended)
+    """
+    if isinstance(dataset, tuple):
+        dataset = from_arrays(*dataset)
+    plan = make_plan(dataset, _described(segmenter, parameters, input), sampler, protocol, seed)
+    machines, log = load_engine(engine, workers), load_tracking(tracking)
+    progress = progress or Progress()
+    with Evaluator(plan.dataset, plan.segmenter, machines, progress) as evaluator:
+        # The workers start, and MLflow loads, while the images are checked.
+        with ThreadPoolExecutor(1) as background:
+            checking = background.submit(plan.survey, machines.workers, progress)
+            from segtune.api.job import run_job
+
+            survey = checking.result()
+        store = open_store(log.location, create=True)
+        record = run_job(
+            plan, survey, evaluator, store, resume, trial_runs=log.trial_runs, in_sweep=in_sweep
+        )
+    return TunedRun.of(record, store.location)
+
+
+def resume_as_logged(
+    run: str, *, workers: int | None, engine: Keys, tracking: Keys, progress: Progress
+) -> TunedRun:
+    """Finish an interrupted run, or the ``last``, with the config that it was started with."""
+    from segtune.tracking.jobs import job_by_id, last_job, read_config
+
+    store = open_store(load_tracking(tracking).location)
+    logged = last_job(store) if run == "last" else job_by_id(store, run, "resume")
+    config = read_config(logged) if logged.params else None
+    if config is None or None in config.values():
+        raise UserError(
+            f"resume: the log does not say how to start run {logged.id}. "
+            f"Repeat the command or call that started it, adding resume={logged.id}"
+        )
+    tracking = {**(tracking or {}), **config.pop("tracking")}
+    options: dict[str, Any] = {"workers": workers, "engine": engine, "tracking": tracking}
+    return tune(**config, **options, resume=logged.id, progress=progress)
+
+
+def _described(
+    segmenter: SegmenterLike | Callable[..., Any], parameters: Keys, input: InputKind | None
+) -> SegmenterLike:
+    changes = {key: value for key, value in [("parameters", parameters), ("input", input)] if value}
+    if callable(segmenter):
+        return {"function": segmenter, **changes}
+    if not isinstance(segmenter, Segmenter):
+        return group_config("segmenter", segmenter) | changes
+    if changes:
+        raise UserError(f"the Segmenter has its own {' and '.join(changes)}. Set them there.")
+    return segmenter

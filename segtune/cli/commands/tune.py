@@ -1,0 +1,89 @@
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from segtune.api.runs import TunedRun
+from segtune.api.tune import resume_as_logged, tune
+from segtune.cli.progress import Terminal
+from segtune.config.launch import Call
+from segtune.errors import redacted
+from segtune.parameters import format_setting, format_value
+from segtune.posthoc import compare_with_defaults, select
+from segtune.posthoc.phrases import count_of
+from segtune.record import Record
+
+_DECIDING_KEYS = {"dataset", "segmenter", "sampler", "protocol", "seed"}
+
+
+def run(call: Call, terminal: Terminal) -> dict[str, Any]:
+    config = call.config
+    if config["resume"] and not call.typed & _DECIDING_KEYS:
+        how = {key: config[key] for key in ("workers", "engine", "tracking")}
+        tuned = resume_as_logged(config["resume"], **how, progress=terminal)
+    else:
+        tuned = tune(**config, progress=terminal, in_sweep=call.jobs > 1)
+    terminal.result("", *_summary(tuned.record), *_next_steps(tuned, config["tracking"]["uri"]))
+    return tuned.to_json()
+
+
+def _summary(record: Record) -> Iterator[str]:
+    pools = record.splits.pools
+    yield (
+        f"{record.segmenter} on {record.dataset_title}: {len(pools['train'])} training, "
+        f"{len(pools['validation'])} validation and {len(pools['test'])} test images, "
+        f"{record.trials:,} trials, {record.evaluations:,} segmenter calls"
+    )
+    measure = "Test AUC" if record.objective == "correct" else "Test AUC of F1"
+    yield (
+        f"  {measure}: {record.default_test_auc:.3f} at the defaults, "
+        f"{record.test_auc.mean():.3f} tuned"
+    )
+    yield f"  {compare_with_defaults(record).explanation[0]}"
+    yield f"  {select(record).reason}"
+    untuned = all(record.recommended[each.name] == each.default for each in record.parameters)
+    yield f"  Recommended: {format_setting(record.recommended)}"
+    if untuned:
+        yield "  These are the defaults: no tuned setting beat them on the validation images."
+    for warning in (*_edges(record), *_unused_images(record), *_failures(record)):
+        yield f"  {warning}"
+
+
+def _edges(record: Record) -> Iterator[str]:
+    settings = record.kept.settings
+    for parameter in record.parameters[: record.n_params]:
+        edges: Counter[str | None] = Counter(
+            parameter.edge_at(setting[parameter.name]) for setting in settings
+        )
+        for edge, value in (("low", parameter.low), ("high", parameter.high)):
+            recommended = record.recommended[parameter.name] == value != parameter.default
+            if value is not None and (recommended or 2 * edges[edge] >= len(settings)):
+                yield (
+                    f"{parameter.name} is at the {edge} edge of its range, {format_value(value)}, "
+                    f"in {edges[edge]} of {len(settings)} tuned settings. Consider widening it."
+                )
+
+
+def _unused_images(record: Record) -> Iterator[str]:
+    for pool, names in record.splits.pools.items():
+        used = len(set().union(*record.splits.sets[pool]))
+        if 2 * used < len(names):
+            yield (
+                f"The {pool} sets hold only {used} of that pool's {len(names)} images. "
+                "Raise protocol.set_size to use more."
+            )
+
+
+def _failures(record: Record) -> Iterator[str]:
+    for kind, count in Counter(failure.kind for failure in record.failures).items():
+        first = next(failure for failure in record.failures if failure.kind == kind)
+        yield (
+            f"{count_of(count, 'evaluation')} failed by {kind} and scored as nothing found, "
+            f"such as {first.image} with {format_setting(first.setting)}: {first.cause}"
+        )
+
+
+def _next_steps(tuned: TunedRun, uri: str | None) -> Iterator[str]:
+    where = f" {shlex.quote(f'tracking.uri={redacted(uri)}')}" if uri else ""
+    yield f"Run {tuned.run_id} and its report.html are in {tuned.location}"
+    yield f"Browse: segtune ui{where}"

@@ -1,0 +1,1 @@
+"""From names, YAML files and command-line overrides to typed objects."""

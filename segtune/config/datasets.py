@@ -1,0 +1,40 @@
+"""Datasets from their keys."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from segtune.config.files import Reference, Tree, group_config
+from segtune.config.validation import call_with, target_of
+from segtune.datasets import Dataset
+from segtune.datasets.frames import CameraKeys, FrameReader, Kind, whole_camera
+
+
+def load_dataset(reference: Reference | Dataset) -> tuple[Dataset, Tree | None]:
+    """The dataset and, unless it came as an object, keys that load it again from anywhere."""
+    if isinstance(reference, Dataset):
+        return reference, None
+    keys = group_config("dataset", reference)
+    arguments = {name: value for name, value in keys.items() if name != "_target_"}
+    dataset: Dataset = call_with(target_of(keys, "dataset"), arguments, "dataset")
+    for name in ("images", "labels", "root"):
+        if keys.get(name) is not None:
+            keys[name] = os.path.abspath(Path(str(keys[name])).expanduser())  # noqa: PTH100
+    return dataset, keys
+
+
+def frame_reader(stored: Mapping[str, Any], changes: Mapping[str, Any]) -> FrameReader:
+    """Reads new images as a run's dataset did, but for the ``changes`` that are not None."""
+    keys = {name: stored.get(name) for name in ("kind", "depth_scale", "camera", "channel")}
+    for name, value in changes.items():
+        given = value.values() if isinstance(value, Mapping) else [value]
+        if any(each is not None for each in given):
+            keys[name] = value
+    return call_with(_frame_reader, keys, "dataset")
+
+
+def _frame_reader(
+    kind: Kind | None, depth_scale: float | None, camera: CameraKeys | None, channel: int | None
+) -> FrameReader:
+    return FrameReader(kind or "image", depth_scale, whole_camera(camera), channel)
