@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segtune.parameters import Parameter, Setting, defaults_of
+from segtune.segmenters.sources import source_digest
 
 Image: TypeAlias = NDArray[np.float32]
 
@@ -33,6 +34,11 @@ class Matcher:
     @property
     def defaults(self) -> Setting:
         return defaults_of(self.parameters)
+
+    @property
+    def source(self) -> str:
+        """A digest of a user's code, whose predictors hold only while it stays the same."""
+        return "" if self.is_built_in else source_digest(self.function)
 
     @property
     def is_built_in(self) -> bool:

@@ -22,9 +22,12 @@ def smooth(image: Image, sigma: float, out: Image | None = None) -> Image:
 
 
 def gradient(image: Image, sigma: float) -> tuple[Image, Image]:
-    """Sobel's derivatives across and down, after smoothing."""
-    smoothed = smooth(image, sigma)
-    across, down = cv2.Sobel(smoothed, -1, 1, 0), cv2.Sobel(smoothed, -1, 0, 1)
+    """Sobel's derivatives across and down, after smoothing, as shares of the brightest value.
+
+    A radar scene's few bright points can leave all the rest at a millionth of its range.
+    """
+    smoothed, scale = smooth(image, sigma), 1 / (float(image.max()) + 1e-30)
+    across, down = (cv2.Sobel(smoothed, -1, *order, scale=scale) for order in [(1, 0), (0, 1)])
     return cast(Image, across), cast(Image, down)
 
 

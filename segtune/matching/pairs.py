@@ -18,7 +18,7 @@ from segtune.sample import Frame
 
 NoData: TypeAlias = float | Literal["auto"] | None
 
-_SENTINEL = -9999  # GIS tools mark gaps with this, or with their number type's lowest value.
+_SENTINEL, _HUGE = -9999, 1e30  # GIS tools mark gaps with the first, or with a number type's limit.
 _LEAST_BORDER = 64  # Pixels. Fewer zeros than this at the edge are only dark ground.
 
 
@@ -86,7 +86,7 @@ def _read(path: Path, band: int | None, nodata: NoData) -> Image:
 
 
 def _missing(pixels: NDArray[Any], nodata: NoData) -> NDArray[np.bool_]:
-    missing: NDArray[np.bool_] = ~np.isfinite(pixels).all(axis=2)
+    missing: NDArray[np.bool_] = ~(np.abs(pixels) < np.float32(_HUGE)).all(axis=2)
     if nodata == "auto":
         lowest = np.fmin.reduce(pixels[~missing], axis=None, initial=0)
         if lowest <= _SENTINEL:

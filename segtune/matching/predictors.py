@@ -71,8 +71,10 @@ class Svm:
 
     def scores(self, features: Floats) -> Floats:
         support = np.reshape(self.support, (-1, features.shape[1]))
-        similarity = _rbf(self.scaling(features), support, self.gamma)
-        return _weighted(similarity, np.array(self.weights), self.intercept)
+        blocks = np.array_split(self.scaling(features), 1 + len(features) // _MOST_FITTED)
+        similarities = (_rbf(block, support, self.gamma) for block in blocks)
+        weights = np.array(self.weights)
+        return np.concatenate([_weighted(each, weights, self.intercept) for each in similarities])
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ class Logistic:
         scaling = Scaling.fit(features)
         if has_one_class(right):
             return cls(scaling, [0.0] * features.shape[1], _log_odds(right))
-        model = LogisticRegression().fit(scaling(features), right)
+        # The default solver spends longer on its threads than on so small a problem.
+        model = LogisticRegression(solver="liblinear", random_state=0).fit(scaling(features), right)
         return cls(scaling, model.coef_[0].tolist(), float(model.intercept_[0]))
 
     def scores(self, features: Floats) -> Floats:

@@ -95,14 +95,16 @@ def _matcher(study: Study, outcome: Outcome, number: int) -> Iterator[Block]:
             yield Picture(
                 png,
                 f"{'Right' if right else 'Wrong'} matches. The reference window, with the true "
-                "place in blue and the found one in orange; beside it the sensed patch, over the "
+                "place in blue and the found one in orange; beside it the sensed patch, above the "
                 f"match surface. From the left: {'; '.join(map(str, shown.sites))}.",
             )
     assessed = {name: each for name, each in outcome.learned.predictors.items() if each}
     if unseen := {name: each.unseen for name, each in assessed.items() if each.unseen}:
-        yield tables.confusion_table(f"confusion_{number}", unseen, "On unseen scenes.")
+        yield tables.confusion_table(
+            f"confusion_{number}", unseen, "Confusion matrices on unseen scenes."
+        )
     if split := {name: each.random_split for name, each in assessed.items()}:
-        caption = "On the test part of the paper's random 60/40 split."
+        caption = "The same on the test part of the paper's random 60/40 split."
         yield tables.confusion_table(f"confusion_{number}_random_split", split, caption)
 
 

@@ -9,6 +9,7 @@ import yaml
 from pydantic import TypeAdapter
 
 from segtune.errors import UserError
+from segtune.matching import sentences
 from segtune.matching.cases import Cases
 from segtune.matching.forecast import Forecast, Trained
 from segtune.matching.study import Outcome, Study
@@ -29,10 +30,10 @@ def start_run(store: Store, kind: str, name: str, cases: Cases, config: Mapping[
     return run
 
 
-def log_study(run: Run, study: Study) -> None:
+def log_study(run: Run, study: Study, result: Mapping[str, Any], report: Report) -> None:
     """One matcher's figures go in the run itself; several get a child run each."""
     run.save({"predictors.json": _TRAINED.dump_json(Trained.of(study))})
-    run.log(metrics=[("cases", len(study.cases), 0)])
+    _log_result(run, result, report, sentences.headline(study))
     if len(study.outcomes) == 1:
         _log_outcome(run, study.outcomes[0])
         return
@@ -43,14 +44,8 @@ def log_study(run: Run, study: Study) -> None:
             _log_outcome(child, outcome)
 
 
-def log_forecast(run: Run, forecast: Forecast, source: Run) -> None:
-    run.log(metrics=[("cases", len(forecast.cases), 0)], params={"run": source.id})
-
-
-def log_result(run: Run, result: Mapping[str, Any], report: Report, summary: str) -> None:
-    files = {"result.json": json.dumps(result, indent=1), "report.html": report.html}
-    run.save({name: text.encode() for name, text in files.items()} | report.files)
-    run.log(tags={"mlflow.note.content": summary})
+def log_forecast(run: Run, forecast: Forecast, result: Mapping[str, Any], report: Report) -> None:
+    _log_result(run, result, report, sentences.forecast_headline(forecast))
 
 
 def finished_study(store: Store, reference: str) -> Run:
@@ -69,6 +64,12 @@ def finished_study(store: Store, reference: str) -> Run:
 
 def read_trained(run: Run) -> Trained:
     return _TRAINED.validate_json(run.read("predictors.json"))
+
+
+def _log_result(run: Run, result: Mapping[str, Any], report: Report, summary: str) -> None:
+    files = {"result.json": json.dumps(result, indent=1), "report.html": report.html}
+    run.save({name: text.encode() for name, text in files.items()} | report.files)
+    run.log(metrics=[("cases", result["cases"], 0)], description=summary)
 
 
 def _log_outcome(run: Run, outcome: Outcome) -> None:

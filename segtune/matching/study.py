@@ -19,6 +19,7 @@ from segtune.parameters import Setting
 class Learned:
     """A matcher's setting and its predictors. One is None when it had nothing to learn from."""
 
+    source: str
     setting: Setting
     descriptors: Assessment[Svm] | None
     surface: Assessment[Logistic] | None
@@ -112,5 +113,5 @@ def _outcome(
         if attempts.surface is not None:
             logistic = assess(Logistic, attempts.surface, right, scenes, seed=seed, workers=1)
         runner.progress.advance(1)
-    learned = Learned(settings[0], svm, logistic)
+    learned = Learned(matcher.source, settings[0], svm, logistic)
     return Outcome(matcher, learned, attempts, right, tuning, against_defaults)

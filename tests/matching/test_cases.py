@@ -63,6 +63,7 @@ def test_the_way_a_file_is_saved_makes_no_difference(tmp_path, saved):
         (-np.inf, None),
         (-9999, "auto"),
         (-3.4e38, "auto"),
+        (3.4e38, "auto"),
         (300, 300),
     ],
 )

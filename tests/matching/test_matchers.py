@@ -21,10 +21,10 @@ def test_correlation_agrees_with_opencv_for_any_size_and_channels(seed):
 
 
 @pytest.mark.parametrize(("match", "setting"), BUILT_INS)
-@pytest.mark.parametrize("gain", [1, 0.01])
-def test_a_patch_is_found_whatever_its_contrast(match, setting, gain):
+@pytest.mark.parametrize(("floor", "gain"), [(0, 1), (0.2, 0.01), (0, 1e-8)])
+def test_a_patch_is_found_whatever_its_contrast(match, setting, floor, gain):
     window = texture(0)
-    patch = 0.2 + gain * window[17:57, 40:80]
+    patch = floor + gain * window[17:57, 40:80]
     assert find_peak(match(window, patch, **setting)).position == (17, 40)
 
 
