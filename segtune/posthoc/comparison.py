@@ -75,6 +75,13 @@ class Comparison:
         return f"{text}, or {format_p(self.corrected_p)} after Holm's correction"
 
     @property
+    def detectable(self) -> float:
+        """The difference that this pool shows with a power of 80%, by the normal approximation."""
+        quantile = NormalDist().inv_cdf
+        low, high = self.interval
+        return (high - low) / 2 * (1 + quantile(0.8) / quantile(1 - self.alpha / 2))
+
+    @property
     def pool(self) -> str:
         images = count_of(self.images, f"{'simulated ' if self.simulated else ''}test image")
         grouped = self.units < self.images
@@ -94,7 +101,7 @@ def _verdict(it: Comparison) -> str:
         "undecided": f"{it.challenger} against {it.baseline} is undecided",
     }[it.verdict]
     difference = format_difference(it.mean_difference)
-    return f"{outcome}: {difference} in AUC on {it.pool} ({it.evidence})."
+    return f"On {it.pool}, {outcome}: {difference} in AUC ({it.evidence})."
 
 
 def _reach(it: Comparison) -> str:
@@ -124,16 +131,9 @@ def _reach(it: Comparison) -> str:
         return f"The test's sample of swaps is too small to reach alpha = {it.alpha:g}."
     return (
         "Undecided does not mean equal: this pool would show a true difference of about "
-        f"{_detectable(it):.2g} four times in five, and it takes about four times as many "
+        f"{it.detectable:.2g} four times in five, and it takes about four times as many "
         f"{unit}s to halve that."
     )
-
-
-def _detectable(it: Comparison) -> float:
-    """The difference that the test finds with a power of 80%, by the normal approximation."""
-    quantile = NormalDist().inv_cdf
-    low, high = it.interval
-    return (high - low) / 2 * (1 + quantile(0.8) / quantile(1 - it.alpha / 2))
 
 
 def _sign_test(it: Comparison) -> str:
@@ -154,7 +154,7 @@ def _sign_test(it: Comparison) -> str:
         why = f"its {pairs} hold only {it.images_in_sets} of the {it.images} test images"
     else:
         why = f"it only counts who won its {pairs} of sets, not by how much on each image"
-    return f"The paper's sign test {finding} (p = {format_p(it.sign_p)}), but {why}."
+    return f"The sign test of Min et al. {finding} (p = {format_p(it.sign_p)}), but {why}."
 
 
 def _curves(it: Comparison) -> str:

@@ -150,15 +150,13 @@ def _data_notes(records: Sequence[Record]) -> list[str]:
 
 def _about(record: Record, facts: Sequence[tuple[str, str]]) -> Section:
     splits = record.splits
-    pools = "; ".join(
-        f"{pool}: {count_of(len(splits.pools[pool]), 'image')} for "
-        f"{count_of(len(splits.sets[pool]), 'set')} of {len(splits.sets[pool][0])}"
-        for pool in POOLS
-    )
+    pools = ", ".join(f"{len(splits.pools[pool])} {pool}" for pool in POOLS)
+    sizes = " or ".join(map(str, sorted({len(splits.sets[pool][0]) for pool in POOLS})))
+    sets = f"{count_of(len(splits.sets['test']), 'set')} of {sizes}"
     curve = "F1" if record.objective == "f1" else "the share of true regions that are correct"
     common = [
         ("Data", f"{record.dataset_title}, fingerprint {record.fingerprint[:16]}"),
-        ("Pools", f"{pools}. Dealt with seed {record.seed}."),
+        ("Images", f"{pools}, dealt with seed {record.seed}. Each pool gives {sets}."),
         ("AUC", f"The area under the curve of {curve}, from T = 0.51 to 0.95; 1 is perfect."),
         (
             "Outcomes",
@@ -168,9 +166,10 @@ def _about(record: Record, facts: Sequence[tuple[str, str]]) -> Section:
             "it matches none (Hoover et al., 1996).",
         ),
         (
-            "The paper",
-            "Min, Powell and Bowyer (2004), whose protocol of training, validation and test this "
-            "follows. The image-level test, which gives the verdicts, is an addition to it.",
+            "Method",
+            "Training, validation and the sign test follow Min, Powell and Bowyer (2004). The "
+            "verdicts come from a paired permutation test over the test images, which is an "
+            "addition to their method.",
         ),
     ]
     return Section("About", [Facts([*facts, *common])])

@@ -28,9 +28,9 @@ class Chart:
     """Fills the axes. Whatever it gives a ``label`` appears in the legend."""
     width: float = 3.5
     height: float = 1.8
-    """Of the axes alone; ``width``, ``left`` and ``right`` are the figure's and its margins'."""
-    left: float = 0.62
-    right: float = 0.14
+    """Of the axes alone. Like the other lengths, in inches."""
+    left: float = 0.68
+    right: float = 0.2
 
     def svg(self, source: str) -> bytes:
         """Draw the chart, with the name of its data under the title."""
@@ -63,7 +63,14 @@ class Chart:
         inches = figure.dpi_scale_trans
         title = _fit(self.title, room / 1.15)
         figure.text(_EDGE, height - 0.17, title, transform=inches, weight="bold")
-        figure.text(_EDGE, height - 0.33, _fit(source, room), transform=inches, color=MUTED, size=8)
+        figure.text(
+            _EDGE,
+            height - 0.33,
+            _fit(f"Data: {source}", room),
+            transform=inches,
+            color=MUTED,
+            size=8,
+        )
         return figure
 
     def _add_legend(self, figure: Figure, axes: Axes) -> float:

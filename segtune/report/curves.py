@@ -87,7 +87,7 @@ def _title(measure: Outcome | Objective) -> str:
 
 
 def _unit(measure: Outcome | Objective) -> str:
-    return "F1" if measure == "f1" else f"{measure.capitalize()} per true region"
+    return {"f1": "F1", "correct": "Share of true regions"}.get(measure, "Count per true region")
 
 
 def _set_limits(axes: Axes, measure: Outcome | Objective) -> None:

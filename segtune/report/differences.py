@@ -15,6 +15,7 @@ from segtune.report.text import shorten
 from segtune.stats import TIE, Floats, sign_test
 
 _BINS = 16
+_WIDTH = 4.4
 _MARKED_IMAGES = 60
 
 
@@ -28,14 +29,15 @@ def difference_charts(
         "Test images, in order of difference",
         "Difference in AUC",
         lambda axes: _draw_images(axes, image_aucs(challenger) - image_aucs(baseline), comparison),
-        width=4.6,
+        width=_WIDTH,
+        left=0.85,
     )
     pairs = challenger.test_auc - baseline.test_auc
-    by_set = histogram(f"{prefix}differences-by-set", f"Each pair: {gain}", pairs, "test", 4.6)
+    by_set = histogram(f"{prefix}differences-by-set", f"Each pair: {gain}", pairs, "test", _WIDTH)
     return Charts(
         [by_image, by_set],
         f"The verdict rests on the first chart: {comparison.pool}, weighted by their numbers of "
-        f"regions. The second shows the paper's {count_of(pairs.size, 'pair')} of a training set "
+        f"regions. The second shows the {count_of(pairs.size, 'pair')} of a training set "
         f"and a test set (sign test: p = {format_p(comparison.sign_p)}). They share their images, "
         "so they look more alike than independent trials would.",
     )

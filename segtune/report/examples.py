@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from segtune.counts import OUTCOMES, THRESHOLDS, USUAL_THRESHOLD, Outcome
-from segtune.record import Record
+from segtune.posthoc.phrases import count_of
 from segtune.report.preview import preview
 from segtune.report.style import GREY, INK, OUTCOME_NAMES
 from segtune.sample import Labels, Sample
@@ -30,27 +30,20 @@ _PANEL, _GAP, _BAND, _FONT, _SWATCH = 384, 12, 34, 18, 18
 _WIDTH = 3 * _PANEL + 2 * _GAP
 
 
-def worst_images(record: Record) -> list[str]:
-    """The test images, from the recommended setting's worst to its best."""
-    counts = record.recommended_test
-    # Without true regions an image's AUC is always 0, which says nothing of the segmenter.
-    aucs = np.where(counts.truth_regions > 0, counts.auc(record.objective), np.inf)
-    return [record.splits.pools["test"][index] for index in np.argsort(aucs, kind="stable")]
-
-
-def draw_example(sample: Sample, found: Labels) -> bytes:
+def draw_example(sample: Sample, found: Labels, *, simulated: bool = False) -> bytes:
     """One PNG, with every region outlined and coloured by its outcome at T = 0.8."""
     result = score(sample.truth, found, ignore=sample.ignore)
     threshold = THRESHOLDS[USUAL_THRESHOLD]
     rows, columns = _panel_grid(*sample.frame.shape)
-    truth, found = sample.truth[np.ix_(rows, columns)], found[np.ix_(rows, columns)]
+    truth, found = (labels[np.ix_(rows, columns)] for labels in (sample.truth, found))
+    size = len(columns), len(rows)
     ignored = np.isin(truth, sample.ignore)
     panels = {
-        "Input": preview(sample.frame, (len(columns), len(rows))),
-        f"Truth: {result.truth_regions:,} regions": _paint(
+        "Input (simulated)" if simulated else "Input": preview(sample.frame, size),
+        f"Truth: {count_of(result.truth_regions, 'region')}": _paint(
             truth, result.truth_outcomes(threshold), ignored
         ),
-        f"Result: {result.found_regions:,} regions": _paint(
+        f"Result: {count_of(result.found_regions, 'region')}": _paint(
             found, result.found_outcomes(threshold), ignored
         ),
     }

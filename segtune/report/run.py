@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from segtune.counts import USUAL_THRESHOLD
 from segtune.parameters import Parameter, defaults_of, format_setting, format_value
 from segtune.posthoc import Comparison, pooled_auc
+from segtune.posthoc.cautions import edge_notes, unused_image_notes
 from segtune.posthoc.compare import untuned
 from segtune.posthoc.images import total
 from segtune.posthoc.phrases import count_of
 from segtune.record import Failure, Record
-from segtune.report.examples import worst_images
 from segtune.report.page import Answer, Block, Numbers, Picture, Section
 from segtune.report.table import Column, Table, words
 from segtune.report.text import shorten
@@ -36,13 +36,7 @@ def headline_numbers(record: Record) -> Numbers:
 
 
 def cautions(record: Record) -> list[str]:
-    notes = [
-        f"The recommended {parameter.name}, {format_value(value)}, is at the {edge} end of its "
-        "range. A better value may lie beyond it: widen the range if that makes sense."
-        for parameter in record.parameters
-        if parameter.name in record.kept.names
-        and (edge := parameter.edge_at(value := record.recommended[parameter.name]))
-    ]
+    notes = [*edge_notes(record), *unused_image_notes(record)]
     if record.failures:
         notes.append(
             f"The segmenter failed {count_of(len(record.failures), 'time')}. Each failure scored "
@@ -81,13 +75,13 @@ def setting_section(prefix: str, record: Record) -> Section:
 def example_sections(record: Record, examples: Mapping[str, bytes]) -> list[Section]:
     aucs = record.recommended_test.auc(record.objective)
     auc_of = dict(zip(record.splits.pools["test"], aucs, strict=True))
+    data = record.dataset_title
     pictures: list[Block] = [
         Picture(
             examples[name],
-            f"{name} of {record.dataset_title}: AUC {auc_of[name]:.3f} at the recommended setting.",
+            f"{name}, at the recommended setting: AUC {auc_of[name]:.3f}. Data: {data}.",
         )
-        for name in worst_images(record)
-        if name in examples
+        for name in sorted(examples, key=auc_of.__getitem__)
     ]
     return [Section("Worst test images", pictures)] if pictures else []
 
@@ -120,8 +114,8 @@ def run_facts(record: Record) -> list[tuple[str, str]]:
         (
             "Mean of the test sets",
             f"{record.test_auc.mean():.3f} tuned and {record.default_test_auc:.3f} at the defaults."
-            " This is the paper's figure. It differs from the AUC on the test pool because the "
-            "sets hold some images more often than others.",
+            " This is the figure of Min et al. It can differ from the AUC on the test pool, for "
+            "the sets hold some images more often than others.",
         ),
     ]
 

@@ -37,12 +37,12 @@ def search_charts(prefix: str, record: Record) -> list[Chart]:
     name, title = f"{prefix}search", "Where the search went"
     if others:
         draw = partial(_draw_plane, training, first, others[0])
-        where = Chart(name, title, first.name, others[0].name, draw, left=0.75, right=0.75)
+        where = Chart(name, title, first.name, others[0].name, draw, left=0.8, right=0.78)
     else:
         draw = partial(_draw_line, training, first)
-        where = Chart(name, title, first.name, _AUC, draw, right=0.25)
+        where = Chart(name, title, first.name, _AUC, draw, left=0.75, right=0.25)
     climb = partial(_climb, training.visits)
-    return [where, Chart(f"{prefix}progress", "How it climbed", "Trial", _AUC, climb)]
+    return [where, Chart(f"{prefix}progress", "How it climbed", "Trial", _AUC, climb, left=0.75)]
 
 
 def _draw_line(training: Training, parameter: Parameter, axes: Axes) -> None:

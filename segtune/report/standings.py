@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from matplotlib.axes import Axes
 
@@ -68,7 +67,7 @@ def leaderboard_table(standings: Sequence[Standing]) -> Table:
     record = standings[0].record
     caption = (
         f"AUC of {'F1' if record.objective == 'f1' else 'correct regions'} on {first.pool} of "
-        f"{record.dataset_title}, and its difference from {first.baseline} by a paired permutation "
+        f"{record.dataset}, and its difference from {first.baseline} by a paired permutation "
         f"test. Verdicts follow Holm's correction for {count_of(len(comparisons), 'comparison')} "
         f"at the level {first.alpha:g}; the intervals are not corrected."
     )
@@ -97,6 +96,7 @@ def leaderboard_chart(standings: Sequence[Standing]) -> Charts:
     comparisons = _comparisons(standings)
     first = comparisons[0]
     labels = [shorten(each.challenger, 24) for each in comparisons]
+    bounded = math.isfinite(first.interval[0])
 
     def draw(axes: Axes) -> None:
         axes.axvline(0, linewidth=1, **BASELINE)
@@ -104,7 +104,7 @@ def leaderboard_chart(standings: Sequence[Standing]) -> Charts:
             rows = [row for row, each in enumerate(comparisons) if each.verdict == verdict]
             if not rows:
                 continue
-            if math.isfinite(first.interval[0]):
+            if bounded:
                 lows, highs = zip(*(comparisons[row].interval for row in rows), strict=True)
                 axes.hlines(rows, lows, highs, color=colour)
             means = [comparisons[row].mean_difference for row in rows]
@@ -113,12 +113,15 @@ def leaderboard_chart(standings: Sequence[Standing]) -> Charts:
         axes.set_ylim(len(labels) - 0.4, -0.6)
 
     chart = Chart(
-        "leaderboard", f"Against {first.baseline}", "Difference in AUC", "", draw, width=4.8
+        "leaderboard",
+        f"Against {first.baseline}",
+        "Difference in AUC",
+        "",
+        draw,
+        width=4.8,
+        height=0.25 + 0.22 * len(labels),
+        left=0.25 + 0.075 * max(map(len, labels)),
     )
-    chart = replace(
-        chart, height=0.25 + 0.22 * len(labels), left=0.25 + 0.075 * max(map(len, labels))
-    )
-    bounded = math.isfinite(first.interval[0])
     bars = f"with {format_level(first.alpha)} intervals" if bounded else "too uncertain to bound"
     return Charts([chart], f"Differences from the baseline, {bars}.")
 

@@ -26,8 +26,8 @@ def validation_section(prefix: str, record: Record) -> Section:
         step = steps.get(n)
         tests = (step.wins, step.losses, step.ties, step.p, step.image_p) if step else [None] * 5
         means = float(training.train.auc(record.objective).mean()), float(aucs[n].mean())
-        kept = "kept" if n == record.n_params else ""
-        rows.append([n, added, kept, training.trials, *means, *tests])
+        decision = "kept" if n <= record.n_params else "refused" if step else "not judged"
+        rows.append([n, added, decision, training.trials, *means, *tests])
     columns = [
         Column("N"),
         words("Adds"),
@@ -40,13 +40,13 @@ def validation_section(prefix: str, record: Record) -> Section:
         Column("Image-level p", format_p),
     ]
     caption = (
-        "Each row is tested against the one above it. The sign test decides, as in the paper. It "
-        "is lenient, which here costs at most an extra parameter; the image-level p is stricter."
+        "Each row is tested against the one above it. The sign test decides, as in Min et al. It "
+        "is lenient, which here only costs extra parameters; the image-level p is stricter."
     )
     charts = [
         histogram(
             f"{prefix}validation-{n}",
-            f"{n} parameters \N{MINUS SIGN} {n - 1}",
+            f"{n} parameters against {n - 1}",
             aucs[n] - aucs[n - 1],
             "validation",
         )
