@@ -99,8 +99,9 @@ def _joint_report(ranked: Sequence[Standing], examples: Examples, alpha: float) 
         ),
         _about(record, []),
     ]
+    others = challengers[0].name if len(challengers) == 1 else f"{len(challengers)} runs"
     report = render(
-        f"{len(ranked)} runs on {record.dataset_title}",
+        f"{others} against {base.name} on {record.dataset_title}",
         blocks,
         source=record.dataset_title,
         extra_tables=[
@@ -128,7 +129,7 @@ def _run_section(
     blocks += [
         run.setting_section(prefix, record),
         *_details(prefix, record, examples),
-        Facts(run.run_facts(record)),
+        Section("The run", [Facts(run.run_facts(record))]),
     ]
     return Section(standing.name, blocks)
 

@@ -1,6 +1,7 @@
 """One small plot, as SVG. A page sets several side by side, or one under another on a phone."""
 
 import io
+import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -82,7 +83,7 @@ class Chart:
         columns = int(self.width / (0.5 + _LETTER * max(map(len, labels))))
         columns = max(1, min(columns, len(labels)))
         figure.legend(handles, labels, loc="lower center", ncols=columns, columnspacing=1.2)
-        return 0.1 + _LEGEND_ROW * -(-len(labels) // columns)
+        return 0.1 + _LEGEND_ROW * math.ceil(len(labels) / columns)
 
 
 def legend_label(name: str) -> str:

@@ -25,6 +25,14 @@ COLOURS: dict[Outcome, str] = {
     "missed": "#c8401a",
     "noise": "#55308d",
 }
+# Shades of the fills, not black, so that thin regions keep their colour.
+_OUTLINES: dict[Outcome, str] = {
+    "correct": "#5f7d75",
+    "over": "#846316",
+    "under": "#24507b",
+    "missed": "#5e1d0b",
+    "noise": "#a98ad8",
+}
 _WHITE = "#ffffff"
 _PANEL, _GAP, _BAND, _FONT, _SWATCH = 384, 12, 34, 18, 18
 _WIDTH = 3 * _PANEL + 2 * _GAP
@@ -72,15 +80,18 @@ def _paint(
     labels: Labels, outcomes: Mapping[int, Outcome], ignored: NDArray[np.bool_]
 ) -> Image.Image:
     ids, indices = np.unique(labels.astype(np.int64), return_inverse=True)
-    rgb = {outcome: ImageColor.getrgb(colour) for outcome, colour in COLOURS.items()}
-    fills = [rgb[outcomes[id_]] if id_ in outcomes else (255, 255, 255) for id_ in ids.tolist()]
-    pixels = np.array(fills, dtype=np.uint8).take(indices, axis=0)
-    # A darker shade of the fill, not black, so that thin regions keep their colour.
-    outline = _borders(labels) & (labels != 0)
-    pixels[outline] = pixels[outline] * 0.55
+    shades = {outcome: _shades(outcome) for outcome in (*OUTCOMES, None)}
+    palette = np.array([shades[outcomes.get(id_)] for id_ in ids.tolist()], dtype=np.uint8)
+    pixels = palette.reshape(-1, 3).take(2 * indices + _borders(labels), axis=0)
     if ignored.any():
         pixels[ignored] = _hatching(*labels.shape)[ignored]
     return Image.fromarray(pixels)
+
+
+def _shades(outcome: Outcome | None) -> list[tuple[int, ...]]:
+    """A region's fill and its outline."""
+    colours = (COLOURS[outcome], _OUTLINES[outcome]) if outcome else (_WHITE, _WHITE)
+    return [ImageColor.getrgb(colour) for colour in colours]
 
 
 def _borders(labels: NDArray[Any]) -> NDArray[np.bool_]:

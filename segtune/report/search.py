@@ -1,5 +1,6 @@
 """Where the search went on the first training set."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -77,7 +78,7 @@ def _draw_plane(training: Training, across: Parameter, up: Parameter, axes: Axes
 def _climb(visits: Sequence[Visit], axes: Axes) -> None:
     values = np.array([visit.value for visit in visits])
     trials = np.arange(1, len(values) + 1)
-    every = -(-len(values) // _MOST_DOTS)
+    every = math.ceil(len(values) / _MOST_DOTS)
     label = "trial" if every == 1 else f"one trial in {every}"
     axes.plot(trials[::every], values[::every], ".", color=GREY, label=label)
     best = np.fmax.accumulate(values)
@@ -100,8 +101,8 @@ def _ticks(parameter: Parameter) -> tuple[list[float], list[str]]:
     """Places and labels from one end of the range to the other."""
     values: Sequence[Value]
     if parameter.low is None or parameter.high is None:
-        values = _options(parameter)[:: -(-len(_options(parameter)) // _TICKS)]
-        labels = [shorten(format_value(value), max(6, 20 // len(values))) for value in values]
+        values = _options(parameter)[:: math.ceil(len(_options(parameter)) / _TICKS)]
+        labels = [shorten(format_value(value), 6 if values[3:] else 8) for value in values]
     else:
         spread = np.geomspace if parameter.log else np.linspace
         numbers = spread(parameter.low, parameter.high, _TICKS)

@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 
 from segtune.posthoc import Comparison, Standing
 from segtune.posthoc.phrases import (
-    count_of,
     format_difference,
     format_interval,
     format_level,
@@ -22,7 +21,6 @@ from segtune.report.text import shorten
 
 _WORDS = {"challenger": "better", "baseline": "worse", "undecided": "undecided"}
 _MARKS = {"challenger": (BLUE, ">"), "baseline": (ORANGE, "<"), "undecided": (MUTED, "o")}
-_MOST_NAMED = 4
 
 
 def overall_answer(standings: Sequence[Standing]) -> Answer:
@@ -33,7 +31,7 @@ def overall_answer(standings: Sequence[Standing]) -> Answer:
     findings = []
     for verdict, word in _WORDS.items():
         if names := [each.challenger for each in comparisons if each.verdict == verdict]:
-            who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} runs"
+            who = " and ".join(names) if len(names) <= 2 else f"{len(names)} runs"
             findings.append(f"{who} {'is' if len(names) == 1 else 'are'} {word}")
     return Answer(
         f"Against {first.baseline}, on {first.pool}: {'; '.join(findings)}.",
@@ -57,19 +55,25 @@ def leaderboard_table(standings: Sequence[Standing]) -> Table:
         Column(f"{format_level(first.alpha)} interval", format_interval),
         Column("p", format_p),
         Column("Holm p", format_p),
+        Column("Sign p", format_p),
     ]
     rows = [
         [each.name, _WORDS[it.verdict], each.auc, *_evidence(it)]
         if (it := each.comparison)
-        else [each.name, "baseline", each.auc, None, None, None, None]
+        else [each.name, "baseline", each.auc, *[None] * 5]
         for each in standings
     ]
     record = standings[0].record
+    holm = (
+        f"Verdicts follow Holm's correction for {len(comparisons)} comparisons; intervals do not. "
+        if len(comparisons) > 1
+        else ""
+    )
     caption = (
         f"AUC of {'F1' if record.objective == 'f1' else 'correct regions'} on {first.pool} of "
-        f"{record.dataset}, and its difference from {first.baseline} by a paired permutation "
-        f"test. Verdicts follow Holm's correction for {count_of(len(comparisons), 'comparison')} "
-        f"at the level {first.alpha:g}; the intervals are not corrected."
+        f"{record.dataset}, and its difference from {first.baseline} by a paired permutation test "
+        f"at the level {first.alpha:g}. {holm}The last column is the sign test of Min et al. "
+        "(2004), which reuses images and so decides nothing."
     )
     return Table(None, columns, rows, caption)
 
@@ -107,8 +111,9 @@ def leaderboard_chart(standings: Sequence[Standing]) -> Charts:
             if bounded:
                 lows, highs = zip(*(comparisons[row].interval for row in rows), strict=True)
                 axes.hlines(rows, lows, highs, color=colour)
+                axes.plot(lows + highs, rows + rows, "|", color=colour, markersize=7)
             means = [comparisons[row].mean_difference for row in rows]
-            axes.plot(means, rows, marker, color=colour, markersize=7, label=_WORDS[verdict])
+            axes.plot(means, rows, marker, color=colour, markersize=5, label=_WORDS[verdict])
         axes.set_yticks(range(len(labels)), labels)
         axes.set_ylim(len(labels) - 0.4, -0.6)
 
@@ -118,9 +123,9 @@ def leaderboard_chart(standings: Sequence[Standing]) -> Charts:
         "Difference in AUC",
         "",
         draw,
-        width=4.8,
+        width=4.4,
         height=0.25 + 0.22 * len(labels),
-        left=0.25 + 0.075 * max(map(len, labels)),
+        left=0.3 + 0.075 * max(map(len, labels)),
     )
     bars = f"with {format_level(first.alpha)} intervals" if bounded else "too uncertain to bound"
     return Charts([chart], f"Differences from the baseline, {bars}.")
@@ -131,4 +136,4 @@ def _comparisons(standings: Sequence[Standing]) -> list[Comparison]:
 
 
 def _evidence(it: Comparison) -> list[object]:
-    return [it.mean_difference, it.interval, it.image_p, it.corrected_p]
+    return [it.mean_difference, it.interval, it.image_p, it.corrected_p, it.sign_p]

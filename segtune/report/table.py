@@ -72,7 +72,7 @@ class Table:
         lines = [
             r"% Needs \usepackage{booktabs}.",
             r"\begin{table}",
-            r"  \centering\small",
+            r"  \centering\small\setlength{\tabcolsep}{4pt}",
             rf"  \caption{{{_latex(self.caption)}}}",
             rf"  \begin{{tabular}}{{{alignment}}}",
             r"    \toprule",
