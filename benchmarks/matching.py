@@ -12,6 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from segtune.config.match import load_matcher, matcher_config
 from segtune.matching.cases import Layout, cut_cases
 from segtune.matching.filters import gradient, oriented_gradients, smooth
 from segtune.matching.matchers import gradients, ncc
@@ -19,7 +20,7 @@ from segtune.matching.pairs import folder_pairs
 from segtune.matching.simulated import simulated_pairs
 
 ROUNDS = 5
-SETTING = {"sigma": 0.6, "pooling": 0.8}
+SETTING = load_matcher(matcher_config("gradients")).defaults
 
 
 def match_template(window, patch):

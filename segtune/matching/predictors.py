@@ -91,7 +91,9 @@ class Logistic:
         if has_one_class(right):
             return cls(scaling, [0.0] * features.shape[1], _log_odds(right))
         # The default solver spends longer on its threads than on so small a problem.
-        model = LogisticRegression(solver="liblinear", random_state=0).fit(scaling(features), right)
+        # This one also shrinks the intercept, unless that is scaled up.
+        model = LogisticRegression(solver="liblinear", intercept_scaling=10, random_state=0)
+        model.fit(scaling(features), right)
         return cls(scaling, model.coef_[0].tolist(), float(model.intercept_[0]))
 
     def scores(self, features: Floats) -> Floats:

@@ -98,7 +98,7 @@ def forecast_notes(forecast: Forecast) -> list[str]:
             if name not in predicted
         ),
         *(
-            f"Do not rely on the {PREDICTORS[name]} of {prospect.name}: it {standing(assessment)}."
+            f"Caution: the {PREDICTORS[name]} of {prospect.name} {standing(assessment)}."
             for prospect in forecast.prospects
             for name, assessment in prospect.learned.predictors.items()
             if assessment and not assessment.beats_majority

@@ -9,6 +9,7 @@ from segtune.matching.attempts import Runner
 from segtune.matching.cases import Cases
 from segtune.matching.contract import Matcher
 from segtune.parameters import Setting
+from segtune.posthoc.phrases import count_of
 from segtune.protocol.search import SamplerChoice, Search
 from segtune.samplers import HillClimbSampler
 
@@ -47,7 +48,8 @@ def tune_matcher(matcher: Matcher, cases: Cases, runner: Runner) -> Tuning | Non
 
     def rates_of(settings: list[Setting]) -> list[float]:
         whole = [matcher.defaults | setting for setting in settings]
-        attempts = runner.attempts(matcher, whole, cases, f"Tuning {matcher.name}")
+        title = f"Tuning {matcher.name}: {count_of(len(settings), 'setting')}"
+        attempts = runner.attempts(matcher, whole, cases, title)
         return [float(each.right(cases).mean()) for each in attempts]
 
     choice = SamplerChoice("hill_climb", HillClimbSampler)
