@@ -78,7 +78,9 @@ def check(
     if found is None:
         raise UserError(f"{method.name} ran on {images[0]} at its defaults once, but not twice.")
     sample = next(item for item in plan.dataset.items if item.name == images[0]).load()
-    write_file(Path(output), draw_example(sample, found), "output")
+    write_file(
+        Path(output), draw_example(sample, found, simulated=plan.dataset.simulated), "output"
+    )
     seconds = _seconds_by_size(plan, probes)
     stops_early = plan.protocol.stop_early
     return Checked(

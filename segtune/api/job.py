@@ -158,5 +158,5 @@ def _worst_images(plan: Plan, evaluator: Evaluator, record: Record) -> dict[str,
     pictures = {}
     for name in [names[index] for index in ranking[:_WORST_IMAGES]]:
         if (found := evaluator.segment(name, record.recommended)) is not None:
-            pictures[name] = draw_example(items[name].load(), found)
+            pictures[name] = draw_example(items[name].load(), found, simulated=record.simulated)
     return pictures

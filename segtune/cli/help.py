@@ -1,7 +1,7 @@
 """The text of ``--help``."""
 
 from segtune.cli.commands import COMMANDS, config_name
-from segtune.config.files import CONF, options_of
+from segtune.config.files import CONF, command_config, options_of
 
 _USAGE = """\
 usage: segtune [COMMAND] [key=value ...] [-m] [--cfg job] [--config-dir DIR]
@@ -22,9 +22,9 @@ def help_text(command: str | None) -> str:
     if command is None:
         lines += ["Commands (segtune COMMAND --help shows each one's keys):"]
         lines += [f"  {name:<9} {summary}" for name, summary in COMMANDS.items()] + [""]
-    keys = (CONF / f"{config_name(command or 'tune')}.yaml").read_text()
+    keys = command_config(config_name(command or "tune")).read_text()
     if command == "check":
-        keys += "\n" + (CONF / "config.yaml").read_text().partition("\n")[2]
+        keys += "\n" + command_config("config").read_text().partition("\n")[2]
     groups = [path.name for path in sorted(CONF.iterdir()) if f"- {path.name}:" in keys]
     lines += [f"{group}={'|'.join(options_of(group))}|FILE.yaml" for group in groups]
     shown = [line for line in keys.splitlines() if not line.startswith(("defaults:", "  - "))]

@@ -15,8 +15,9 @@ from segtune.api.output import write_file
 from segtune.cli.commands import COMMANDS, config_name
 from segtune.cli.help import help_text
 from segtune.cli.progress import terminal_progress
+from segtune.config.files import keys_of
 from segtune.config.launch import Call, Launcher
-from segtune.errors import UserError, redacted, suggestion
+from segtune.errors import UserError, redacted, refuse_if_any, suggestion
 
 _USER_ERROR = 2
 _INTERRUPTED = 130
@@ -94,8 +95,11 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 def _job(command: str, call: Call) -> _Done:
     """One job. In a sweep, a mistake in it does not stop the others."""
-    json_file = call.config.pop("json", None)
+    from segtune.config.validation import unknown_keys
+
     try:
+        refuse_if_any(unknown_keys(call.config, keys_of(config_name(command))))
+        json_file = call.config.pop("json", None)
         if json_file is not None and Path(json_file).is_dir():
             raise UserError(f"json: {json_file} is a folder. Give a file's name.")
         if call.at_once > 1 and "workers" in call.config:

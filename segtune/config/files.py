@@ -68,6 +68,21 @@ def with_defaults(section: str, keys: Keys) -> Tree:
     return {**read_yaml(CONF / "config.yaml")[section], **(keys or {})}
 
 
+def command_config(name: str) -> Path:
+    """The post-hoc commands lie apart, where ``dataset`` is a name and not a config group."""
+    apart = CONF / "posthoc" / f"{name}.yaml"
+    return apart if apart.exists() else CONF / f"{name}.yaml"
+
+
+def keys_of(config_name: str) -> set[str]:
+    """The top-level keys of a packaged config, with its groups."""
+    keys = read_yaml(command_config(config_name))
+    for entry in keys.pop("defaults", ()):
+        if entry != "_self_":
+            keys |= entry if isinstance(entry, dict) else dict.fromkeys(keys_of(entry))
+    return set(keys)
+
+
 def unknown_option(group: str, name: str, known: list[str]) -> UserError:
     return UserError(
         f"{group}: there is no {group} called {name}. {suggestion(name, known)} "

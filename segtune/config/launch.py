@@ -25,7 +25,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from segtune.config.files import CONF, Tree, to_tree, unknown_option
+from segtune.config.files import Tree, command_config, to_tree, unknown_option
 from segtune.config.overrides import as_text, mend
 from segtune.errors import UserError, suggestion
 
@@ -89,20 +89,18 @@ class Launcher:
     @contextmanager
     def _hydra(self) -> Iterator[tuple[Hydra, list[str]]]:
         version.setbase("1.3")
-        search_path = create_config_search_path(f"file://{CONF}")
+        root = command_config(self.config_name).parent
+        search_path = create_config_search_path(f"file://{root}")
         if self.config_dir is not None:
             if not self.config_dir.is_dir():
                 raise UserError(f"--config-dir: there is no folder {self.config_dir}.")
             # First, so that a user's file wins over a packaged one of the same name.
             search_path.prepend("command-line", f"file://{self.config_dir.resolve()}")
-        hydra = Hydra.create_main_hydra2("segtune", search_path)
-        # For these commands a dataset is only the name under which its runs were logged.
-        named = self.config_name in ("select", "compare", "report")
-        mended = [
-            mend(each, () if named else _GROUPS, sweeping=self.sweeping) for each in self.arguments
-        ]
+        groups = [group for group in _GROUPS if (root / group).is_dir()]
+        mended = [mend(each, groups, sweeping=self.sweeping) for each in self.arguments]
         given = {each.partition("=")[0] for each in mended}
         overrides = [each for each in _NO_OUTPUT if each.partition("=")[0] not in given] + mended
+        hydra = Hydra.create_main_hydra2("segtune", search_path)
         try:
             yield hydra, overrides
         except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:

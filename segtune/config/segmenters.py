@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from segtune.config.files import Reference, Tree, group_config
-from segtune.config.validation import call_with
+from segtune.config.validation import call_with, checked
 from segtune.errors import UserError
 from segtune.formats import LABEL_SUFFIXES, WRITABLE_SUFFIXES
 from segtune.parameters import Parameter
@@ -43,8 +43,11 @@ def parameters_of(keys: Mapping[str, Any], prefix: str) -> tuple[Parameter, ...]
     for name, fields in keys.items():
         if not re.fullmatch(r"[\w-]+", name):
             raise UserError(f"{prefix}: {name!r} may hold only letters, digits, _ and -.")
-        named = {**fields, "name": name} if isinstance(fields, Mapping) else fields
-        parameters.append(call_with(Parameter, named, f"{prefix}.{name}"))
+        section = f"{prefix}.{name}"
+        named = checked(dict[str, Any], fields, section) | {"name": name}
+        if named.get("type") in ("float", "int") and isinstance(named.get("default"), str):
+            named["default"] = checked(float, named["default"], f"{section}.default")
+        parameters.append(call_with(Parameter, named, section))
     return tuple(parameters)
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, TypeVar, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -21,11 +21,7 @@ def call_with(function: Callable[..., T], keys: object, section: str = "") -> T:
     prefix = f"{section}." if section else ""
     parameters = inspect.signature(function).parameters
     hints = get_type_hints(function, include_extras=True)
-    problems = [
-        f"{prefix}{name} is not a known key. {suggestion(str(name), parameters)}"
-        for name in keys
-        if name not in parameters
-    ]
+    problems = unknown_keys(keys, parameters, prefix)
     arguments = {}
     for name, parameter in parameters.items():
         if name in keys and keys[name] != "???":
@@ -37,6 +33,14 @@ def call_with(function: Callable[..., T], keys: object, section: str = "") -> T:
             problems.append(f"{prefix}{name} is needed. Give it a value.")
     refuse_if_any(problems)
     return function(**arguments)
+
+
+def unknown_keys(keys: Iterable[str], known: Collection[str], prefix: str = "") -> list[str]:
+    return [
+        f"{prefix}{name} is not a known key. {suggestion(str(name), known)}"
+        for name in keys
+        if name not in known
+    ]
 
 
 def checked(annotation: Any, value: object, key: str) -> Any:

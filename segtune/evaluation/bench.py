@@ -13,7 +13,7 @@ from segtune.evaluation.memory import BoundedCache, size_of
 from segtune.evaluation.messages import Batch, Missing, Result
 from segtune.parameters import Setting
 from segtune.sample import Labels, Sample
-from segtune.scoring import Truth
+from segtune.scoring import Truth, score
 from segtune.segmenters import Segmenter
 from segtune.segmenters.functions import describe
 
@@ -97,6 +97,7 @@ def set_up(batch: Batch) -> None:
     if _bench is None and batch.setup is not None:
         segmenter = cloudpickle.loads(batch.setup.pickled_segmenter)
         _bench = Bench(segmenter, BoundedCache(batch.setup.cache_bytes), batch.setup.share)
+        score([[1]], [[1]])  # Loading the scorer must not count against the time limit.
 
 
 def serve(batch: Batch) -> Result | Missing:

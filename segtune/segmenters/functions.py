@@ -2,7 +2,9 @@
 
 import importlib
 import inspect
+import os
 import sys
+import sysconfig
 import traceback
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -101,14 +103,14 @@ def describe(error: BaseException) -> str:
     if isinstance(error, UserError):
         return str(error)
     text = f"{type(error).__name__}: {error}"
-    ours = str(Path(__file__).parents[1])
-    for frame in traceback.extract_tb(error.__traceback__):
-        if not frame.filename.startswith((ours, "<frozen", sys.base_prefix)):
-            own_file = frame.filename
-            frames = traceback.extract_tb(error.__traceback__)
-            line = next(each.lineno for each in reversed(frames) if each.filename == own_file)
-            return f"{text} ({Path(own_file).name}, line {line})"
-    return text
+    not_theirs = (f"{Path(__file__).parents[1]}{os.sep}", sysconfig.get_path("stdlib"), "<frozen")
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(not_theirs)]
+    if not theirs:
+        return text
+    last = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]
+    place = last.name if last.filename.startswith("<") else Path(last.filename).name
+    return f"{text} ({place}, line {last.lineno})"
 
 
 def _function_of(module: ModuleType, name: str, place: str) -> Callable[..., Any]:

@@ -8,8 +8,9 @@ from segtune.api.tune import resume_as_logged, tune
 from segtune.cli.progress import Terminal
 from segtune.config.launch import Call
 from segtune.errors import redacted
-from segtune.parameters import format_setting, format_value
+from segtune.parameters import format_setting
 from segtune.posthoc import compare_with_defaults, select
+from segtune.posthoc.cautions import edge_notes, unused_image_notes
 from segtune.posthoc.phrases import count_of
 from segtune.record import Record
 
@@ -37,7 +38,7 @@ def _summary(record: Record) -> Iterator[str]:
     measure = "Test AUC" if record.objective == "correct" else "Test AUC of F1"
     yield (
         f"  {measure}: {record.default_test_auc:.3f} at the defaults, "
-        f"{record.test_auc.mean():.3f} tuned"
+        f"{record.test_auc.mean():.3f} tuned (means of the test sets)"
     )
     yield f"  {compare_with_defaults(record).explanation[0]}"
     yield f"  {select(record).reason}"
@@ -45,33 +46,8 @@ def _summary(record: Record) -> Iterator[str]:
     yield f"  Recommended: {format_setting(record.recommended)}"
     if untuned:
         yield "  These are the defaults: no tuned setting beat them on the validation images."
-    for warning in (*_edges(record), *_unused_images(record), *_failures(record)):
+    for warning in (*edge_notes(record), *unused_image_notes(record), *_failures(record)):
         yield f"  {warning}"
-
-
-def _edges(record: Record) -> Iterator[str]:
-    settings = record.kept.settings
-    for parameter in record.parameters[: record.n_params]:
-        edges: Counter[str | None] = Counter(
-            parameter.edge_at(setting[parameter.name]) for setting in settings
-        )
-        for edge, value in (("low", parameter.low), ("high", parameter.high)):
-            recommended = record.recommended[parameter.name] == value != parameter.default
-            if value is not None and (recommended or 2 * edges[edge] >= len(settings)):
-                yield (
-                    f"{parameter.name} is at the {edge} edge of its range, {format_value(value)}, "
-                    f"in {edges[edge]} of {len(settings)} tuned settings. Consider widening it."
-                )
-
-
-def _unused_images(record: Record) -> Iterator[str]:
-    for pool, names in record.splits.pools.items():
-        used = len(set().union(*record.splits.sets[pool]))
-        if 2 * used < len(names):
-            yield (
-                f"The {pool} sets hold only {used} of that pool's {len(names)} images. "
-                "Raise protocol.set_size to use more."
-            )
 
 
 def _failures(record: Record) -> Iterator[str]:
@@ -85,5 +61,6 @@ def _failures(record: Record) -> Iterator[str]:
 
 def _next_steps(tuned: TunedRun, uri: str | None) -> Iterator[str]:
     where = f" {shlex.quote(f'tracking.uri={redacted(uri)}')}" if uri else ""
-    yield f"Run {tuned.run_id} and its report.html are in {tuned.location}"
+    yield f"Logged as run {tuned.run_id} in {tuned.location}"
     yield f"Browse: segtune ui{where}"
+    yield f"Report: segtune report {shlex.quote(f'dataset={tuned.dataset}')}{where}"
