@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from segtune.api.apply import apply as apply
     from segtune.api.check import check as check
     from segtune.api.evaluate import evaluate as evaluate
+    from segtune.api.match import match as match
+    from segtune.api.match import predict_matches as predict_matches
     from segtune.api.posthoc import compare as compare
     from segtune.api.posthoc import select as select
     from segtune.api.tune import tune as tune
@@ -25,6 +27,8 @@ _HOMES = {
     "apply": "api.apply",
     "check": "api.check",
     "evaluate": "api.evaluate",
+    "match": "api.match",
+    "predict_matches": "api.match",
     "compare": "api.posthoc",
     "select": "api.posthoc",
     "tune": "api.tune",

@@ -1,6 +1,4 @@
-import sys
-
-from segtune.cli import main
+from segtune.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

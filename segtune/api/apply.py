@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from segtune.api.evaluate import as_recommended
-from segtune.api.plan import SegmenterLike
 from segtune.api.runs import RunLike
 from segtune.config.datasets import frame_reader
 from segtune.config.engine import load_engine
 from segtune.config.files import Keys
+from segtune.config.segmenters import SegmenterLike
 from segtune.datasets import Dataset, Item
 from segtune.datasets.abw import read_range_file
 from segtune.datasets.pairing import files_in, name_of

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from segtune.api.output import write_file
-from segtune.api.plan import DatasetLike, Plan, SegmenterLike, make_plan
+from segtune.api.plan import Plan, make_plan
+from segtune.config.datasets import DatasetLike
 from segtune.config.engine import load_engine
 from segtune.config.files import Keys, Reference
+from segtune.config.segmenters import SegmenterLike
 from segtune.errors import UserError
 from segtune.evaluation.evaluator import Evaluator, Request
 from segtune.parameters import Parameter, Value

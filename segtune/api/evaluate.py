@@ -3,19 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-from segtune.api.plan import DatasetLike, SegmenterLike
 from segtune.api.runs import RunLike, find_run
 from segtune.api.totals import Totals
-from segtune.config.datasets import load_dataset
+from segtune.config.datasets import DatasetLike, load_dataset
 from segtune.config.engine import load_engine
 from segtune.config.files import Keys, Tree
-from segtune.config.segmenters import load_segmenter
+from segtune.config.segmenters import SegmenterLike, load_segmenter
 from segtune.datasets.survey import survey
 from segtune.errors import UserError
 from segtune.evaluation.evaluator import Evaluator
 from segtune.parameters import format_setting
 from segtune.progress import Progress
 from segtune.segmenters import Segmenter
+from segtune.tracking.jobs import read_config, read_record
 
 
 def evaluate(
@@ -57,8 +57,6 @@ def as_recommended(
 
     Also returns the run's config.
     """
-    from segtune.tracking.jobs import read_config, read_record
-
     logged = find_run(run, tracking)
     config, record = read_config(logged), read_record(logged)
     method, _ = load_segmenter(segmenter or _logged(config, "segmenter"))

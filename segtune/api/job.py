@@ -17,7 +17,6 @@ from segtune.protocol.run import run_protocol
 from segtune.protocol.splits import images_in_use
 from segtune.protocol.training import Trainer
 from segtune.record import Record
-from segtune.report import build_report
 from segtune.report.examples import draw_example
 from segtune.tracking import jobs
 from segtune.tracking.store import Run, Store, key_of
@@ -140,6 +139,8 @@ def _carry_out(
 
 
 def _files(plan: Plan, evaluator: Evaluator, record: Record) -> dict[str, bytes]:
+    from segtune.report import build_report  # Matplotlib need not delay the start.
+
     pictures = _worst_images(plan, evaluator, record)
     report = build_report([record], examples={record.run_id: pictures})
     return {

@@ -7,8 +7,7 @@ from typing import Any
 
 from pydantic import NonNegativeInt, PositiveFloat
 
-from segtune.api.output import write_file
-from segtune.api.runs import open_store
+from segtune.api.output import write_report
 from segtune.config.engine import load_workers
 from segtune.config.files import Keys, Tree
 from segtune.config.match import MatcherLike, load_matcher, matcher_config, matcher_configs
@@ -25,9 +24,9 @@ from segtune.matching.report import forecast_report, study_report
 from segtune.matching.simulated import simulated_pairs
 from segtune.matching.study import Study, run_study
 from segtune.progress import Progress
-from segtune.report.page import Report
 from segtune.tracking.jobs import read_config
 from segtune.tracking.location import Location
+from segtune.tracking.store import Store
 
 
 @dataclass(frozen=True)
@@ -82,10 +81,10 @@ def match(
     runner = Runner(load_workers(workers), progress or Progress())
     scenes = folder_pairs(Path(pairs), band=band, nodata=nodata) if pairs else simulated_pairs()
     cases = cut_cases(scenes, layout, seed=seed, workers=runner.workers)
-    store = open_store(location, create=True)
+    store = Store(location, create=True)
     study = run_study(cases, matchers, runner, seed=seed, tune=tune)
 
-    config = _source(pairs, band, nodata, seed) | {"tune": tune}
+    config: Tree = _source(pairs, band, nodata, seed) | {"tune": tune}
     config["matchers"] = {
         each.name: None if callable(keys["function"]) else keys
         for each, keys in zip(matchers, configs, strict=True)
@@ -95,7 +94,8 @@ def match(
     with run.running():
         report = study_report(study, run.id)
         runs.log_study(run, study, result.to_json(), report)
-    _write(report, output)
+    if output is not None:
+        write_report(report, Path(output))
     return result
 
 
@@ -121,7 +121,7 @@ def predict_matches(
         location, run = run.location, run.run_id
     else:
         location = load_tracking(tracking).location
-    store = open_store(location)
+    store = Store(location)
     source = runs.finished_study(store, run)
     trained = runs.read_trained(source)
     matchers = _matchers_of(trained, read_config(source)["matchers"], matcher)
@@ -136,7 +136,8 @@ def predict_matches(
     with logged.running():
         report = forecast_report(forecast)
         runs.log_forecast(logged, forecast, result.to_json(), report)
-    _write(report, output)
+    if output is not None:
+        write_report(report, Path(output))
     return result
 
 
@@ -162,11 +163,3 @@ def _matchers_of(trained: Trained, logged: Tree, given: MatcherLike | None) -> S
                 "them again or, if it matches as before, give its YAML file as matcher."
             )
     return matchers
-
-
-def _write(report: Report, output: str | Path | None) -> None:
-    if output is not None:
-        page = Path(output)
-        write_file(page, report.html.encode(), "output")
-        for name, content in report.files.items():
-            write_file(page.with_name(f"{page.stem}_files") / name, content, "output")

@@ -1,14 +1,13 @@
 """Everything that a tuning job needs, checked before any work starts."""
 
 from dataclasses import asdict, dataclass
-from typing import TypeAlias
 
 from pydantic import NonNegativeInt
 
-from segtune.config.datasets import load_dataset
+from segtune.config.datasets import DatasetLike, load_dataset
 from segtune.config.files import Keys, Reference, Tree
 from segtune.config.protocol import load_protocol, load_sampler
-from segtune.config.segmenters import load_segmenter
+from segtune.config.segmenters import SegmenterLike, load_segmenter
 from segtune.config.validation import checked
 from segtune.datasets import Dataset
 from segtune.datasets.survey import Survey, survey
@@ -18,9 +17,6 @@ from segtune.protocol.search import SamplerChoice
 from segtune.protocol.splits import check_splits, draw_splits
 from segtune.record import Splits
 from segtune.segmenters import Segmenter
-
-DatasetLike: TypeAlias = Reference | Dataset
-SegmenterLike: TypeAlias = Reference | Segmenter
 
 
 @dataclass(frozen=True)

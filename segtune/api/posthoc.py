@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from segtune import posthoc
-from segtune.api.output import write_file
+from segtune.api.output import write_report
 from segtune.api.runs import RunLike, find_run
 from segtune.config.files import Keys
 from segtune.progress import Progress
@@ -92,8 +92,4 @@ def report(
             records.append(record)
             examples[run.id] = jobs.read_examples(run)
     page = build_report(records, baseline=reference if baseline else records[0], examples=examples)
-    write_file(Path(output), page.html.encode(), "output")
-    folder = Path(output).with_name(f"{Path(output).stem}_files")
-    for name, content in page.files.items():
-        write_file(folder / name, content, "output")
-    return folder
+    return write_report(page, Path(output))

@@ -1,16 +1,15 @@
 """Finding logged runs."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from segtune.config.files import Keys
 from segtune.config.tracking import load_tracking
 from segtune.parameters import Setting
 from segtune.record import Record
+from segtune.tracking.jobs import finished_job
 from segtune.tracking.location import Location
-
-if TYPE_CHECKING:
-    from segtune.tracking.store import Run, Store
+from segtune.tracking.store import Run, Store
 
 
 @dataclass(frozen=True)
@@ -65,20 +64,12 @@ RunLike: TypeAlias = TunedRun | str
 """What ``tune`` returned, a run's id, a segmenter's name for its latest run, or ``last``."""
 
 
-def open_store(location: Location, *, create: bool = False) -> "Store":
-    # MLflow takes two seconds to import, which a mistyped key should not wait for.
-    from segtune.tracking.store import Store
-
-    return Store(location, create=create)
+def open_store(tracking: Keys) -> Store:
+    return Store(load_tracking(tracking).location)
 
 
-def find_run(
-    run: RunLike, tracking: Keys, *, dataset: str | None = None, key: str = "run"
-) -> "Run":
+def find_run(run: RunLike, tracking: Keys, *, dataset: str | None = None, key: str = "run") -> Run:
     """The finished run. ``key`` is what the user calls it."""
-    from segtune.tracking.jobs import finished_job
-
     if isinstance(run, TunedRun):
-        return finished_job(open_store(run.location), run.run_id, dataset=None, key=key)
-    store = open_store(load_tracking(tracking).location)
-    return finished_job(store, str(run), dataset=dataset, key=key)
+        return finished_job(Store(run.location), run.run_id, dataset=None, key=key)
+    return finished_job(open_store(tracking), str(run), dataset=dataset, key=key)

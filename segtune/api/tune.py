@@ -1,15 +1,17 @@
 """The main job."""
 
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from segtune.api.plan import DatasetLike, SegmenterLike, make_plan
+from segtune.api.job import run_job
+from segtune.api.plan import make_plan
 from segtune.api.runs import TunedRun, open_store
+from segtune.config.datasets import DatasetLike
 from segtune.config.engine import load_engine
 from segtune.config.files import Keys, Reference, group_config
+from segtune.config.segmenters import SegmenterLike
 from segtune.config.tracking import load_tracking
 from segtune.datasets.arrays import from_arrays
 from segtune.errors import UserError
@@ -17,6 +19,8 @@ from segtune.evaluation.evaluator import Evaluator
 from segtune.progress import Progress
 from segtune.sample import InputKind
 from segtune.segmenters import Segmenter
+from segtune.tracking.jobs import job_by_id, last_job, read_config
+from segtune.tracking.store import Store
 
 
 def tune(
@@ -56,13 +60,8 @@ def tune(
     machines, log = load_engine(engine, workers), load_tracking(tracking)
     progress = progress or Progress()
     with Evaluator(plan.dataset, plan.segmenter, machines, progress) as evaluator:
-        # The workers start, and MLflow loads, while the images are checked.
-        with ThreadPoolExecutor(1) as background:
-            checking = background.submit(plan.survey, machines.workers, progress)
-            from segtune.api.job import run_job
-
-            survey = checking.result()
-        store = open_store(log.location, create=True)
+        survey = plan.survey(machines.workers, progress)
+        store = Store(log.location, create=True)
         record = run_job(
             plan, survey, evaluator, store, resume, trial_runs=log.trial_runs, in_sweep=in_sweep
         )
@@ -73,9 +72,7 @@ def resume_as_logged(
     run: str, *, workers: int | None, engine: Keys, tracking: Keys, progress: Progress
 ) -> TunedRun:
     """Finish an interrupted run, or the ``last``, with the config that it was started with."""
-    from segtune.tracking.jobs import job_by_id, last_job, read_config
-
-    store = open_store(load_tracking(tracking).location)
+    store = open_store(tracking)
     logged = last_job(store) if run == "last" else job_by_id(store, run, "resume")
     config = read_config(logged) if logged.params else None
     if config is None or None in config.values():

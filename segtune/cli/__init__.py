@@ -1,5 +1,5 @@
 """The command line: arguments, progress and printing."""
 
-from segtune.cli.main import main
+from segtune.cli.main import main, program
 
-__all__ = ["main"]
+__all__ = ["main", "program"]

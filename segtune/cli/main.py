@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import gc
 import json
 import signal
 import sys
@@ -36,10 +37,19 @@ class _Parser(argparse.ArgumentParser):
         raise UserError(f"{message}. Options are written key=value; see segtune --help.")
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def program() -> NoReturn:
+    """The ``segtune`` program, which owns its process."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Imports and MLflow make millions of objects; the usual pace of collection costs seconds.
+    gc.set_threshold(100_000, 5, 10)
+    code = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
+
+
+def main(arguments: Sequence[str]) -> int:
     try:
-        return _main(sys.argv[1:] if arguments is None else arguments)
+        return _main(arguments)
     except UserError as error:
         _complain(error)
         return _USER_ERROR

@@ -3,15 +3,17 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from segtune.config.files import Reference, Tree, group_config
 from segtune.config.validation import call_with, target_of
 from segtune.datasets import Dataset
 from segtune.datasets.frames import CameraKeys, FrameReader, Kind, whole_camera
 
+DatasetLike: TypeAlias = Reference | Dataset
 
-def load_dataset(reference: Reference | Dataset) -> tuple[Dataset, Tree | None]:
+
+def load_dataset(reference: DatasetLike) -> tuple[Dataset, Tree | None]:
     """The dataset and, unless it came as an object, keys that load it again from anywhere."""
     if isinstance(reference, Dataset):
         return reference, None

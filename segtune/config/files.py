@@ -58,6 +58,8 @@ def group_config(group: str, reference: Reference) -> Tree:
         keys = read_yaml(CONF / group / f"{text}.yaml")
     else:
         raise unknown_option(group, text, options_of(group))
+    if "command" in keys or ".py:" in str(keys.get("function")):
+        keys["folder"] = str(Path(keys.get("folder", ".")).resolve())
     if group == "dataset" and keys.get("_target_", _FOLDER_DATASET) == _FOLDER_DATASET:
         return merged(read_yaml(CONF / "dataset/folder.yaml"), keys)
     return keys

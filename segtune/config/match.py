@@ -36,10 +36,7 @@ def matcher_config(reference: MatcherLike) -> Tree:
         return {"function": reference}
     if not isinstance(reference, str | Path | Mapping):
         raise UserError(f"against: {reference!r} is neither a matcher's name nor a .yaml file.")
-    keys = group_config("matcher", reference)
-    if ".py:" in str(keys.get("function")):
-        keys["folder"] = str(Path(keys.get("folder", ".")).resolve())
-    return keys
+    return group_config("matcher", reference)
 
 
 def load_matcher(keys: Tree) -> Matcher:

@@ -11,7 +11,7 @@ from segtune.config.files import group_config, is_yaml_path
 from segtune.errors import UserError
 
 _TEXT_KEYS = {
-    *("truth", "found", "input", "output", "json", "pairs"),
+    *("truth", "found", "input", "output", "json", "pairs", "against"),
     *("run", "resume", "baseline", "challenger", "dataset"),
     *("dataset.images", "dataset.labels", "dataset.root", "dataset.name", "dataset.group"),
     *("segmenter.name", "segmenter.function", "segmenter.folder", "sampler.name", "matcher.name"),

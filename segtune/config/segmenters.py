@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from segtune.config.files import Reference, Tree, group_config
 from segtune.config.validation import call_with, checked
@@ -17,6 +17,8 @@ from segtune.segmenters.functions import check_signature, load_function
 from segtune.segmenters.program import Program
 from segtune.segmenters.sources import source_digest
 
+SegmenterLike: TypeAlias = Reference | Segmenter
+
 _USUAL_FORMATS: dict[InputKind, str] = {
     "image": "png",
     "gray": "tif",
@@ -25,13 +27,11 @@ _USUAL_FORMATS: dict[InputKind, str] = {
 }
 
 
-def load_segmenter(reference: Reference | Segmenter) -> tuple[Segmenter, Tree | None]:
+def load_segmenter(reference: SegmenterLike) -> tuple[Segmenter, Tree | None]:
     """The segmenter and, unless it holds a Python object, keys that load it again."""
     keys = None
     if not isinstance(reference, Segmenter):
         keys = group_config("segmenter", reference)
-        if "command" in keys or ".py:" in str(keys.get("function")):
-            keys["folder"] = str(Path(keys.get("folder", ".")).resolve())
         reference = call_with(_segmenter, keys, "segmenter")
     segmenter = replace(reference, source=reference.source or source_digest(reference.function))
     return segmenter, None if keys is None or callable(keys.get("function")) else keys

@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import sqlalchemy
 from filelock import FileLock
-from mlflow import MlflowClient
 
 from segtune.tracking.location import sqlite_uri
 
@@ -21,6 +19,8 @@ _CREATION_LOCK = 0x5E67  # any number that all jobs agree on
 
 def create_if_absent(database: Path) -> None:
     """Safe beside other jobs, and under a kill: the file has its name only once it is whole."""
+    from mlflow import MlflowClient
+
     if database.exists():
         return
     database.parent.mkdir(parents=True, exist_ok=True)
@@ -58,6 +58,8 @@ def follow_move(database: Path) -> None:
 @contextmanager
 def sole_opener(uri: str) -> Iterator[None]:
     """Connect to a database server, failing at once, and let one job at a time set it up."""
+    import sqlalchemy
+
     engine = sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool)
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         if engine.dialect.name == "postgresql":

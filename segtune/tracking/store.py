@@ -1,4 +1,7 @@
-"""Experiments and runs, with every failure of the store as a message that users can act on."""
+"""Experiments and runs, with every failure of the store as a message that users can act on.
+
+MLflow takes two seconds to import, so that waits until a store is opened.
+"""
 
 import hashlib
 import itertools
@@ -12,11 +15,6 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
-
-from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, RunTag
-from mlflow.exceptions import MlflowException
-from sqlalchemy.exc import SQLAlchemyError
 
 from segtune.errors import UserError, redacted
 from segtune.tracking import database
@@ -48,6 +46,8 @@ class Store:
                 f"there are no runs here: {location} does not exist. Tune first, change to the "
                 "folder that holds mlruns/, or set tracking.uri."
             )
+        from mlflow import MlflowClient
+
         is_database_server = not location.database and not location.is_server
         with self.explaining():
             if location.database:
@@ -59,6 +59,9 @@ class Store:
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
+        from mlflow.exceptions import MlflowException
+        from sqlalchemy.exc import SQLAlchemyError
+
         try:
             yield
         except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, ImportError) as error:
@@ -88,14 +91,10 @@ class Store:
         """The run of this kind with this id, even a deleted one."""
         if not re.fullmatch("[0-9a-f]{32}", run_id):
             return None
-        with self.explaining():
-            try:
-                run = self._view(self.client.get_run(run_id))
-            except MlflowException as error:
-                if error.error_code == "RESOURCE_DOES_NOT_EXIST":
-                    return None
-                raise
-        if run.tags.get("segtune.kind") != kind:
+        run = None
+        with self.explaining(), _ignoring("RESOURCE_DOES_NOT_EXIST"):
+            run = self._view(self.client.get_run(run_id))
+        if run and run.tags.get("segtune.kind") != kind:
             raise UserError(f"run {run_id} ({run.name}) is not a {kind} run.")
         return run
 
@@ -144,11 +143,8 @@ class Store:
         elif not self.location.is_server:
             place = (self.location.folder / folder).as_uri()
             tags = {database.ARTIFACT_FOLDER_TAG: folder}
-        try:
+        with _ignoring("RESOURCE_ALREADY_EXISTS"):  # another job was quicker
             self.client.create_experiment(name, place, tags)
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_ALREADY_EXISTS":  # else another job was quicker
-                raise
 
     def _trouble(self, error: Exception) -> str:
         if "out-of-date database schema" in str(error):
@@ -187,6 +183,8 @@ class Run:
         timestamp: int | None = None,
     ) -> None:
         """A point logged again with the same ``timestamp`` is not stored twice."""
+        from mlflow.entities import Metric, Param, RunTag
+
         now = timestamp or int(time.time() * 1000)
         points = [Metric(name, value, now, step) for name, value, step in metrics]
         pairs = [
@@ -249,6 +247,15 @@ class Run:
 def key_of(text: str) -> str:
     """A stand-in for users' text that is safe in a query."""
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:32]
+
+
+@contextmanager
+def _ignoring(error_code: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if getattr(error, "error_code", None) != error_code:
+            raise
 
 
 def _pages(search: Any, **arguments: Any) -> Iterator[Any]:
