@@ -122,6 +122,16 @@ def test_a_cylinder_gets_no_region_and_the_wall_behind_it_does():
     assert_recovered(np.sign(across).astype(int) * ~on_cylinder, labels)
 
 
+@pytest.mark.parametrize("warp", [-1.0, 1.0])
+@pytest.mark.parametrize("tilt", [-0.05, 0.05])
+def test_slightly_bent_planes_at_a_jump_are_not_taken_for_a_curve(warp, tilt):
+    shape = (80, 160)
+    columns = np.indices(shape)[1]
+    depth = np.where(columns < 80, plane_depth(shape, tilt), plane_depth(shape, depth=1030))
+    depth += warp * (columns % 80 / 40 - 1) ** 2
+    assert_recovered(1 + columns // 80, segment(seen(depth, noise=0.4)))
+
+
 def test_a_narrow_face_is_found():
     shape = (100, 120)
     top, bevel = plane_depth(shape), plane_depth(shape, 1.5)
@@ -199,6 +209,10 @@ def test_an_image_too_small_for_a_plane_has_no_region(shape):
 @pytest.mark.parametrize("value", [np.nan, np.inf, 0.0])
 def test_an_image_with_no_surface_has_no_region(value):
     assert not segment(np.full((30, 40, 3), value, np.float32)).any()
+
+
+def test_a_scatter_of_depths_is_no_plane():
+    assert not segment(seen(np.random.default_rng(0).uniform(500, 3000, (90, 120)))).any()
 
 
 def test_memory_layout_does_not_matter():

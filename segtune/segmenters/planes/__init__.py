@@ -18,6 +18,7 @@ from segtune.segmenters.geometry import Points
 from segtune.segmenters.planes.borders import straighten_borders
 from segtune.segmenters.planes.curves import drop_curved
 from segtune.segmenters.planes.grow import BROAD, NARROW, grow
+from segtune.segmenters.planes.layout import find_edges
 from segtune.segmenters.planes.merge import merge_coplanar
 from segtune.segmenters.planes.noise import Noise, measure_noise
 from segtune.segmenters.planes.prune import drop_needless
@@ -45,7 +46,7 @@ def propose(measured: Draft, noise_scale: float = 1.0) -> Draft:
     scan, noise, regions = measured.scan, measured.noise.times(noise_scale), measured.regions.copy()
     for growth in (BROAD, NARROW):
         regions = grow(scan, noise, regions, growth)
-        settle(scan, noise, regions, close_holes=False)
+        settle(scan, noise, regions, find_edges(regions, scan.width), close_holes=False)
     return Draft(scan, noise, regions)
 
 
@@ -55,12 +56,14 @@ def select(
     """Keep the regions that earn their place, and finish their borders."""
     scan, noise, regions = proposed.scan, proposed.noise, proposed.regions.copy()
     for last in (False, True):  # Regions that meet only once another has gone may merge too.
-        merge_coplanar(scan, noise, regions, merge_angle)
-        drop_needless(scan, noise, regions, border_cost, min_area)
-        settle(scan, noise, regions, close_holes=last)
-    straighten_borders(scan, noise, regions)
-    merge_coplanar(scan, noise, regions, merge_angle)
-    drop_curved(scan, regions)
+        edges = find_edges(regions, scan.width)
+        merge_coplanar(scan, noise, regions, edges, merge_angle)
+        drop_needless(scan, noise, regions, edges, border_cost, min_area)
+        settle(scan, noise, regions, edges, close_holes=last)
+    straighten_borders(scan, noise, regions, find_edges(regions, scan.width))
+    edges = find_edges(regions, scan.width)
+    merge_coplanar(scan, noise, regions, edges, merge_angle)
+    drop_curved(scan, regions, edges)
     numbers = number_large_regions(regions.areas, min_area)
     return relabelled(np.maximum(scan.cropped(regions.owners), 0), numbers)
 

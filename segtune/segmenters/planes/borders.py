@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from segtune.compiled import kernel
-from segtune.segmenters.planes.layout import Seams, find_seams
+from segtune.segmenters.planes.layout import Edges, Seams, find_seams
 from segtune.segmenters.planes.noise import Noise, deviation
 from segtune.segmenters.planes.scan import Scan, owner_at, sample_at
 from segtune.segmenters.planes.surface import (
@@ -37,9 +37,9 @@ class _Front(NamedTuple):
     """Gives the pixels from the intersection, positive on the taker's side; 0 with no crease."""
 
 
-def straighten_borders(scan: Scan, noise: Noise, regions: Regions) -> None:
+def straighten_borders(scan: Scan, noise: Noise, regions: Regions, edges: Edges) -> None:
     """Move creases to the intersection, and cut off the spurs that have crept along it."""
-    _straighten(scan, noise, regions, find_seams(regions, scan.width))
+    _straighten(scan, noise, regions, find_seams(regions, edges))
 
 
 @kernel

@@ -6,7 +6,14 @@ import numpy as np
 
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import Moments, Point, add_moments, add_point, dot, no_moments
-from segtune.segmenters.planes.layout import Members, Seams, find_seams, sample_members
+from segtune.segmenters.planes.layout import (
+    Edges,
+    Members,
+    Seams,
+    find_seams,
+    reassign,
+    sample_members,
+)
 from segtune.segmenters.planes.scan import Samples, Scan, sample_at
 from segtune.segmenters.planes.surface import (
     FREE,
@@ -18,7 +25,6 @@ from segtune.segmenters.planes.surface import (
     fit_surfaces,
     mean_square,
     normal_of,
-    reassign,
     residual,
     surface_at,
 )
@@ -27,16 +33,16 @@ _SHARPEST_BEND = math.cos(math.radians(60))
 _MOST_UNEQUAL = 6.0  # Facets are alike in area; a table does not go with the fillet beside it.
 _LEAST_SEAM = 0.3  # of the smaller region's side
 _LEAST_SHARE = 0.4  # of the pair's bend: 1 on a cylinder, 0 beside a crease
-_SIGNIFICANT = 8.0  # as a chi-squared
+_SIGNIFICANT = 4.0  # as a chi-squared
 _FIRST_ARM, _SECOND_ARM = Surface(-1.0, 0.0, 0.0), Surface(1.0, 0.0, 0.0)
 
 
-def drop_curved(scan: Scan, regions: Regions) -> None:
+def drop_curved(scan: Scan, regions: Regions, edges: Edges) -> None:
     """Free both of two neighbours if they bend throughout, and not only where they meet."""
     heirs = np.arange(len(regions.moments), dtype=np.int32)
-    seams = find_seams(regions, scan.width)
-    _find_facets(scan.samples, regions, seams, sample_members(regions), heirs)
-    reassign(regions, heirs)
+    seams = find_seams(regions, edges)
+    _find_facets(scan.samples, regions, seams, sample_members(regions, edges), heirs)
+    reassign(regions, edges, heirs)
 
 
 @kernel
@@ -54,6 +60,8 @@ def _find_facets(
             and cosine(normal_of(planes[0]), normal_of(planes[1])) > _SHARPEST_BEND
         ):
             profiles = _profile(samples, members, a, planes), _profile(samples, members, b, planes)
+            if profiles[0].x * profiles[1].x > 0:  # On one side of the line: they meet in a jump.
+                continue
             bend = fit_surface(add_moments(*profiles)).down
             if _shares(profiles[0], _FIRST_ARM, bend) and _shares(profiles[1], _SECOND_ARM, bend):
                 heirs[a] = heirs[b] = FREE

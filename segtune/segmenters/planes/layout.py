@@ -1,4 +1,4 @@
-"""Which regions meet where, and a sample of each region's pixels."""
+"""Where the regions lie: their edges, which of them meet, and a sample of their pixels."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segtune.compiled import kernel
+from segtune.segmenters.geometry import no_moments, store_moments
 from segtune.segmenters.planes.scan import owner_at
 from segtune.segmenters.planes.surface import FREE, UNMEASURED, Indices, Regions
 
 _MOST_MEMBERS = 200
+
+
+class Edges(NamedTuple):
+    """The pixels whose neighbour has another owner, in order.
+
+    They go on serving after regions merge or are freed, which makes no new edge.
+    """
+
+    right: Indices
+    below: Indices
+    width: int
 
 
 class Seams(NamedTuple):
@@ -32,11 +44,49 @@ class Members(NamedTuple):
     pixels: Indices
 
 
-def find_seams(regions: Regions, width: int, gap: int = 0) -> Seams:
+def find_edges(regions: Regions, width: int) -> Edges:
+    return Edges(_changes(regions.owners, 1), _changes(regions.owners, width), width)
+
+
+def _changes(owners: Indices, step: int) -> Indices:
+    size = (len(owners) - step) // 8 * 8  # The rest is margin.
+    differs = owners[:size] != owners[step : step + size]
+    return _where(differs, differs.view(np.uint64))
+
+
+@kernel
+def _where(mask: NDArray[np.bool_], words: NDArray[np.uint64]) -> Indices:
+    """``np.flatnonzero``, but faster on a sparse mask, which it skips through a word at a time."""
+    pixels = np.empty(len(mask) + 1, np.int32)
+    count = 0
+    for word in range(len(words)):
+        if words[word]:
+            for i in range(8):
+                pixels[np.uint64(count)] = 8 * word + i
+                count += mask[8 * word + i]
+    return pixels[:count].copy()
+
+
+@kernel
+def reassign(regions: Regions, edges: Edges, heirs: Indices) -> None:
+    """Give each region's pixels to its heir: itself, ``FREE``, or one that has its moments."""
+    owners, moments = regions
+    for region in range(len(heirs)):
+        if heirs[region] != region:
+            store_moments(moments, region, no_moments())
+    first = 0
+    for last in edges.right:
+        if owners[last] > FREE and heirs[owners[last]] != owners[last]:
+            owners[first : last + 1] = heirs[owners[last]]
+        first = last + 1
+
+
+def find_seams(regions: Regions, edges: Edges, gap: int = 0) -> Seams:
     """Where regions meet, with at most ``gap`` pixels of no region between them."""
     owners, count = regions.owners, len(regions.moments)
     rims = np.zeros((count, 2), np.int32)
-    contacts = np.concatenate([_contacts(owners, step, gap, rims) for step in (1, width)])
+    sideways = _contacts(edges.right, owners, 1, gap, rims)
+    contacts = np.concatenate([sideways, _contacts(edges.below, owners, edges.width, gap, rims)])
     keys = owners[contacts[:, 0]] * np.int64(count) + owners[contacts[:, 1]]
     order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1)).astype(np.int32)
@@ -44,21 +94,14 @@ def find_seams(regions: Regions, width: int, gap: int = 0) -> Seams:
     return Seams(owners[contacts[starts[:-1]]], starts, contacts, rims)
 
 
-def _contacts(owners: Indices, step: int, gap: int, rims: Indices) -> Indices:
-    changes = np.flatnonzero(owners[:-step] != owners[step:])
-    return _contacts_at(changes, owners, step, gap, rims)
-
-
 @kernel
-def _contacts_at(
-    changes: NDArray[np.intp], owners: Indices, step: int, gap: int, rims: Indices
-) -> Indices:
-    contacts = np.empty((len(changes), 2), np.int32)
+def _contacts(edges: Indices, owners: Indices, step: int, gap: int, rims: Indices) -> Indices:
+    contacts = np.empty((len(edges), 2), np.int32)
     count = 0
-    for here in changes:
+    for here in edges:
         there = here + step
         owner, other = owner_at(owners, here), owner_at(owners, there)
-        if min(owner, other) <= FREE:
+        if min(owner, other) <= FREE < max(owner, other):
             rims[max(owner, other), int(min(owner, other) == UNMEASURED)] += 1
         if owner <= FREE:
             continue
@@ -66,25 +109,23 @@ def _contacts_at(
             there += step
             other = owner_at(owners, there)
         if other > FREE and other != owner:
-            contacts[count, 0], contacts[count, 1] = (
-                (here, there) if owner < other else (there, here)
-            )
+            side = int(owner > other)
+            contacts[count, side], contacts[count, 1 - side] = here, there
             count += 1
     return contacts[:count]
 
 
-def sample_members(regions: Regions) -> Members:
+def sample_members(regions: Regions, edges: Edges) -> Members:
     """Every n-th pixel of each region, so that large ones cost no more than small ones."""
     owners, areas = regions.owners, regions.areas
     strides = areas // _MOST_MEMBERS + 1
     starts = np.concatenate([[0], np.cumsum(-(-areas // strides))]).astype(np.int32)
-    run_ends = np.flatnonzero(owners[:-1] != owners[1:]) + 1
-    return Members(starts, _sample_runs(owners, run_ends, strides, starts))
+    return Members(starts, _sample_runs(owners, edges.right + 1, strides, starts))
 
 
 @kernel
 def _sample_runs(
-    owners: Indices, run_ends: NDArray[np.intp], strides: NDArray[np.int64], starts: Indices
+    owners: Indices, run_ends: Indices, strides: NDArray[np.int64], starts: Indices
 ) -> Indices:
     pixels = np.empty(starts[-1], np.int32)
     taken, skip = np.zeros(len(strides), np.int32), np.zeros(len(strides), np.int32)

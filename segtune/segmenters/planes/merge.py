@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import Moments, add_moments, moments_at, store_moments
-from segtune.segmenters.planes.layout import Seams, find_seams
+from segtune.segmenters.planes.layout import Edges, Seams, find_seams, reassign
 from segtune.segmenters.planes.noise import Noise, variance
 from segtune.segmenters.planes.scan import Scan, owner_at, sample_at
 from segtune.segmenters.planes.surface import (
@@ -19,7 +19,6 @@ from segtune.segmenters.planes.surface import (
     fit_surfaces,
     mean_square,
     normal_of,
-    reassign,
     residual,
 )
 
@@ -31,18 +30,20 @@ _HIGHEST_STEP = 4.0  # standard deviations; one level of a rounded depth is 3.5
 _STEP_SPAN = 2  # pixels back from the seam on each side, for sensors smooth a step
 
 
-def merge_coplanar(scan: Scan, noise: Noise, regions: Regions, merge_angle: float) -> None:
+def merge_coplanar(
+    scan: Scan, noise: Noise, regions: Regions, edges: Edges, merge_angle: float
+) -> None:
     """Merge where one plane fits both, or where they meet with no step at a shallow angle.
 
     The second rule keeps a table whole although the sensor bends it.
     """
-    seams = find_seams(regions, scan.width, _WIDEST_SCRATCH)
+    seams = find_seams(regions, edges, _WIDEST_SCRATCH)
     normals = fit_surfaces(regions.moments)[seams.pairs]
     cosines = normals.prod(axis=1).sum(axis=1) / np.linalg.norm(normals, axis=2).prod(axis=1)
     order = np.argsort(-cosines, kind="stable")
     heirs = np.arange(len(regions.moments), dtype=np.int32)
     _merge(scan, noise, regions, seams, order, math.cos(math.radians(merge_angle)), heirs)
-    reassign(regions, heirs)
+    reassign(regions, edges, heirs)
 
 
 @kernel

@@ -21,9 +21,11 @@ from segtune.segmenters.planes.surface import (
 _WINDOWS = 300  # Few and so large, for the errors of stereo sensors come in broad waves.
 _WINDOW_SAMPLES = 8  # a side
 _FLAT_SHARE = 0.2  # At least this share of the windows is taken to hold one plane.
+_TO_TYPICAL = 1.12  # From the error at that share to the median, where all the windows are flat.
 _MOST_WAVINESS = 10.0  # The most that such waves multiply the error of a small window by.
 _JITTER = 0.33  # pixels: the error across the ray, which shows as depth on steep planes
 _LEAST_NOISE = 1e-5  # of the depth; well above the rounding of float32
+_MOST_NOISE = 0.03  # Beyond this the points are a scatter, and no rough plane.
 _LEVEL_STRIDE = 61  # A prime, so as not to keep to a few columns.
 # Depths on few levels, far apart, are the scene's own steps and not the sensor's.
 _FEW_LEVELS = 16
@@ -86,11 +88,12 @@ def _power_law(
     if not len(windows):
         return (0.0, floor, 0.0), floor
     z, errors = windows.T
-    scaled = np.maximum(errors, floor * z) / z ** np.arange(3)[:, None]
+    scaled = np.clip(errors, floor * z, _MOST_NOISE * z) / z ** np.arange(3)[:, None]
     scales = np.sort(scaled)[:, int(_FLAT_SHARE * len(z))]
     excess = np.log(scaled / scales[:, None])
     quantile_losses = (excess * (_FLAT_SHARE - (excess < 0))).sum(axis=1)
-    constant, linear, quadratic = np.where(np.arange(3) == quantile_losses.argmin(), scales, 0.0)
+    is_best = np.arange(3) == quantile_losses.argmin()
+    constant, linear, quadratic = _TO_TYPICAL * scales * is_best
     return (constant, linear, quadratic), scales[1]
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import Moments, Point, centroid, moments_at
-from segtune.segmenters.planes.layout import Members, find_seams, sample_members
+from segtune.segmenters.planes.layout import Edges, Members, find_seams, reassign, sample_members
 from segtune.segmenters.planes.noise import Noise, deviation
 from segtune.segmenters.planes.scan import Samples, Scan, sample_at
 from segtune.segmenters.planes.surface import (
@@ -24,7 +24,6 @@ from segtune.segmenters.planes.surface import (
     fit_surface,
     fit_surfaces,
     normal_of,
-    reassign,
     surface_at,
 )
 
@@ -37,10 +36,10 @@ _GRAZING = math.cos(math.radians(87))  # Beyond this lie the false points along 
 
 
 def drop_needless(
-    scan: Scan, noise: Noise, regions: Regions, border_cost: float, min_area: int
+    scan: Scan, noise: Noise, regions: Regions, edges: Edges, border_cost: float, min_area: int
 ) -> None:
     """Free the regions that are too small, seen edge-on, or not worth their border."""
-    seams, areas = find_seams(regions, scan.width), regions.areas
+    seams, areas = find_seams(regions, edges), regions.areas
     sides = seams.pairs.ravel()
     shared = np.bincount(sides, np.diff(seams.starts).repeat(2), minlength=len(areas))
     rims = np.minimum(seams.rims, _LONGEST_RIM * np.sqrt(areas)[:, None]) * _RIM_WEIGHTS
@@ -51,9 +50,9 @@ def drop_needless(
     neighbours = seams.pairs[:, ::-1].ravel()[by_side]
 
     heirs = np.where(areas >= max(min_area, 1), np.arange(len(areas)), FREE).astype(np.int32)
-    order, members = np.argsort(areas, kind="stable"), sample_members(regions)
+    order, members = np.argsort(areas, kind="stable"), sample_members(regions, edges)
     _judge(scan.samples, noise, regions, members, starts, neighbours, costs, order, heirs)
-    reassign(regions, heirs)
+    reassign(regions, edges, heirs)
 
 
 @kernel

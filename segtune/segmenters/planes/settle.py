@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from segtune.compiled import inline_kernel, kernel
 from segtune.segmenters.geometry import Point
+from segtune.segmenters.planes.layout import Edges
 from segtune.segmenters.planes.noise import Noise, deviation
 from segtune.segmenters.planes.scan import Scan, owner_at, sample_at
 from segtune.segmenters.planes.surface import (
@@ -21,56 +22,66 @@ from segtune.segmenters.planes.surface import (
 _TOLERANCE = 4.0
 _OUTLIER = 10.0  # A residual beyond this says nothing more of where a pixel belongs.
 _PULL = 0.3  # What each of the eight neighbours in a region takes off a pixel's cost there.
-_HOLE_SLACK = 3.0  # What each one past the three of a straight border adds to the tolerance.
+_HOLE_SLACK = 1.5  # What each one past the three of a straight border adds to the tolerance.
 
-_MOST_VISITS = 8  # a pixel, on average; real images need a fraction of one
+_MOST_VISITS = 8  # a pixel, on average; it keeps the time linear on any image
 
 
 @kernel
-def settle(scan: Scan, noise: Noise, regions: Regions, close_holes: bool) -> None:
+def settle(scan: Scan, noise: Noise, regions: Regions, edges: Edges, close_holes: bool) -> None:
     """Move pixels to the neighbouring region that suits them best, until none wants to move."""
     samples, width, _ = scan
     owners, moments = regions
     surfaces = fit_surfaces(moments)
     slack = _HOLE_SLACK if close_holes else 0.0
-    size = len(owners)
-    pending, is_pending = np.empty(size, np.int32), np.zeros(size, np.bool_)  # A ring.
-    visited, listed = 0, _list_borders(owners, width, pending, is_pending)
-    while visited < min(listed, _MOST_VISITS * size):
-        pixel = pending[visited % size]
-        is_pending[pixel] = False
-        visited += 1
-        point, owner = sample_at(samples, pixel), owner_at(owners, pixel)
-        best = _best_owner(noise, surfaces, owners, width, pixel, point, slack)
-        if best == owner:
-            continue
-        owners[pixel] = best
-        hand_over(moments, point, owner, best)
-        for step in _ring(width):
-            other = owner_at(owners, pixel + step)
-            if other >= FREE and other != best and not is_pending[pixel + step]:
-                pending[listed % size], is_pending[pixel + step] = pixel + step, True
-                listed += 1
+    pending, is_pending = np.empty(len(owners), np.int32), np.zeros(len(owners), np.bool_)
+    count = _list_borders(owners, edges, pending, is_pending)
+    following, budget = np.empty_like(pending), _MOST_VISITS * len(owners)
+    while 0 < count <= budget:
+        budget -= count
+        visits, count = count, 0
+        for i in range(visits):
+            pixel = pending[i]
+            is_pending[np.uint32(pixel)] = False
+            point, owner = sample_at(samples, pixel), owner_at(owners, pixel)
+            best = _best_owner(noise, surfaces, owners, width, pixel, point, slack)
+            if best == owner:
+                continue
+            owners[np.uint32(pixel)] = best
+            hand_over(moments, point, owner, best)
+            for step in _ring(width):
+                count = _offer(owners, np.uint64(pixel + step), best, following, is_pending, count)
+        pending, following = following, pending
 
 
 @kernel
 def _list_borders(
-    owners: Indices, width: int, pending: Indices, is_pending: NDArray[np.bool_]
+    owners: Indices, edges: Edges, pending: Indices, is_pending: NDArray[np.bool_]
 ) -> int:
-    """List the measured pixels beside a region that is not their own."""
-    for i in range(len(owners) - 2 * width):  # Without branches, so that it is vectorised.
-        pixel = i + width
-        owner, foreign = owner_at(owners, pixel), False
-        for step in (-1, 1, -width, width):
-            other = owner_at(owners, pixel + step)
-            foreign |= (other > FREE) & (other != owner)
-        is_pending[np.uint64(pixel)] = foreign & (owner >= FREE)
     count = 0
-    for pixel in range(len(owners)):
-        if is_pending[pixel]:
-            pending[count] = pixel
-            count += 1
+    for pixels, step in ((edges.right, 1), (edges.below, edges.width)):
+        for pixel in pixels:
+            here, there = np.uint64(pixel), np.uint64(pixel + step)
+            count = _offer(owners, here, owners[there], pending, is_pending, count)
+            count = _offer(owners, there, owners[here], pending, is_pending, count)
     return count
+
+
+@kernel
+def _offer(
+    owners: Indices,
+    pixel: np.uint64,
+    region: int,
+    pending: Indices,
+    is_pending: NDArray[np.bool_],
+    count: int,
+) -> int:
+    """List the pixel if the region beside it could take it. No branch here would be predictable."""
+    owner = owners[pixel]
+    wanted = (region > FREE) & (owner >= FREE) & (owner != region) & ~is_pending[pixel]
+    pending[np.uint64(count)] = pixel
+    is_pending[pixel] |= wanted
+    return count + int(wanted)
 
 
 @inline_kernel

@@ -76,21 +76,6 @@ def hand_over(moments: MomentTable, point: Point, giver: int, taker: int) -> Non
 
 
 @kernel
-def reassign(regions: Regions, heirs: Indices) -> None:
-    """Give each region's pixels to its heir: itself, ``FREE``, or one that has its moments."""
-    owners, moments = regions
-    changed = False
-    for region in range(1, len(heirs)):
-        if heirs[region] != region:
-            changed |= moments[region, 0] > 0
-            store_moments(moments, region, no_moments())
-    if changed:
-        for pixel in range(len(owners)):
-            if owners[pixel] > FREE:
-                owners[pixel] = heirs[np.uint32(owners[pixel])]
-
-
-@kernel
 def fit_surface(moments: Moments) -> Surface:
     (xx, xy, xz), (_, yy, yz), _ = covariance(moments)
     ridge = 1e-9 * (xx + yy) + 1e-15  # Points on a line get the least steep plane.
