@@ -2,7 +2,7 @@
 
 It needs ``$SEGTUNE_DATA/mosd``. OpenCV runs at the setting that was most accurate on ABW, and only
 its call is timed; ``planes`` runs all its stages at its defaults. ``--search`` finds that setting
-anew, from ``$SEGTUNE_DATA/abw``, in a few minutes.
+anew, from ``$SEGTUNE_DATA/abw``.
 """
 
 import argparse
