@@ -9,7 +9,7 @@ def logged_shape(folder=None, *, uri=None):
     store = Store(Location.of(uri or str(folder / "mlruns")))
     return sorted(
         (
-            run.name,
+            run.name.partition(":")[0],
             run.finished,
             sorted(
                 (point.key, point.step, point.value)

@@ -39,6 +39,7 @@ def run_job(
     run = jobs.run_to_resume(store, resume, job, alone=not in_sweep) if resume else None
     if run and run.finished:
         evaluator.progress.say(f"Run {run.id} had already finished.")
+        Journal(store.location.journal(run.id)).close(delete=True)
         return jobs.read_record(run)
     if resume:
         evaluator.progress.say(f"Resuming run {run.id}." if run else "No run to resume: starting.")
@@ -57,6 +58,8 @@ def run_job(
         raise
     finally:
         journal.close(delete=finished)
+    # The UI's list shows no metric at first.
+    run.rename(f"{record.segmenter}: test AUC {record.test_auc.mean():.3f}")
     return record
 
 

@@ -44,7 +44,7 @@ def compare(
     records = jobs.read_record(first), jobs.read_record(second)
     result = posthoc.compare_records(*records, alpha=alpha, t_test=t_test)
     fields = comparison_json(result)
-    title = f"{result.challenger} against {result.baseline}"
+    title = f"{result.challenger} against {result.baseline}: {result.verdict}"
     run = first.store.start_run(first.experiment_id, title, kind="comparison")
     with run.running():
         run.save({"comparison.json": json.dumps(fields, indent=1).encode()})
@@ -87,7 +87,7 @@ def report(
     for run in runs if any(run.id == anchor.id for run in runs) else [anchor, *runs]:
         record = jobs.read_record(run)
         if why := posthoc.mismatch(reference, record):
-            (progress or Progress()).say(f"Leaving out {run.name}, run {run.id}: {why}")
+            (progress or Progress()).say(f"Leaving out {record.segmenter}, run {run.id}: {why}")
         else:
             records.append(record)
             examples[run.id] = jobs.read_examples(run)

@@ -26,7 +26,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from segtune.config.files import Tree, command_config, to_tree, unknown_option
-from segtune.config.overrides import as_text, mend
+from segtune.config.overrides import as_text, forget_files, mend
 from segtune.errors import UserError, suggestion
 
 # MLflow is the log, so Hydra leaves no outputs/ folder and no log file behind.
@@ -107,6 +107,7 @@ class Launcher:
             raise self._explained(error, hydra, mended) from error
         finally:
             GlobalHydra.instance().clear()
+            forget_files(groups)
 
     def _compose(self, hydra: Hydra, overrides: list[str]) -> DictConfig:
         return hydra.compose_config(self.config_name, overrides, RunMode.RUN)

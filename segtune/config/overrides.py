@@ -36,6 +36,12 @@ def mend(override: str, groups: Collection[str], *, sweeping: bool) -> str:
     return f"{key}={','.join(map(as_text, values))}"
 
 
+def forget_files(groups: Collection[str]) -> None:
+    """Hydra's store lives as long as the process, and would keep those options."""
+    for group in groups:
+        ConfigStore.instance().repo.pop(group, None)
+
+
 def _unquoted(value: str) -> str:
     return value[1:-1] if re.fullmatch(_QUOTED, value) and not os.path.lexists(value) else value
 

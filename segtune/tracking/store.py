@@ -137,12 +137,13 @@ class Store:
 
     def _create_experiment(self, name: str) -> None:
         folder = f"artifacts/{re.sub(r'[^A-Za-z0-9]+', '-', name)[:40]}-{key_of(name)[:6]}"
-        place, tags = None, {}
+        # Without this kind, the UI shows runs among the tools for language models.
+        place, tags = None, {"mlflow.experimentKind": "custom_model_development"}
         if self.location.artifacts:
             place = f"{self.location.artifacts.rstrip('/')}/{Path(folder).name}"
         elif not self.location.is_server:
             place = (self.location.folder / folder).as_uri()
-            tags = {database.ARTIFACT_FOLDER_TAG: folder}
+            tags[database.ARTIFACT_FOLDER_TAG] = folder
         with _ignoring("RESOURCE_ALREADY_EXISTS"):  # another job was quicker
             self.client.create_experiment(name, place, tags)
 
@@ -223,6 +224,10 @@ class Run:
             raise UserError(f"run {self.id} was stored by a newer segtune. Upgrade to open it.")
         with self.store.explaining(), tempfile.TemporaryDirectory() as scratch:
             return Path(self.store.client.download_artifacts(self.id, name, scratch)).read_bytes()
+
+    def rename(self, name: str) -> None:
+        with self.store.explaining():
+            self.store.client.update_run(self.id, name=name)
 
     def set_status(self, status: Status) -> None:
         with self.store.explaining():

@@ -51,7 +51,7 @@ def test_the_ui_link_shows_the_runs_their_curves_and_their_report(copied, page):
         link = re.search(r"http://127\.0\.0\.1\S+", ui.stdout.readline())[0]
         assert "is in use" in refusal_of("ui", f"port={port}")
         page.goto(link)
-        page.get_by_role("link", name="toy", exact=True).click(timeout=60_000)
+        page.get_by_role("link", name="toy: test AUC 1.000", exact=True).click(timeout=60_000)
         expect(page.get_by_text("recommended.level")).to_be_visible()
         page.get_by_role("tab", name="Model metrics").click()
         page.get_by_placeholder("Search metric charts").fill("tuned_curve/correct")
