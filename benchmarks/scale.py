@@ -13,7 +13,8 @@ import numpy as np
 
 from benchmarks.measure import at_least, at_most, scratch, segtune
 from segtune import Parameter, Segmenter, from_arrays, tune
-from segtune.evaluation.evaluator import Engine, Evaluator, Request
+from segtune.evaluation.engine import Engine
+from segtune.evaluation.evaluator import Evaluator, Request
 from segtune.formats import write_image, write_labels
 from segtune.progress import Progress
 from tests.commands import free_port
@@ -101,7 +102,7 @@ def cluster():
             stack.enter_context(dask_worker(port, folder))
             engine = Engine(1, f"tcp://127.0.0.1:{port}")
             with Evaluator(dataset, segmenter, engine, Progress()) as evaluator:
-                while evaluator.worker_count < count:
+                while evaluator.dispatcher.worker_count < count:
                     time.sleep(0.1)
                 evaluator.try_defaults(names)
                 began = time.perf_counter()

@@ -1,6 +1,7 @@
 # Segment new images with a run's recommended setting.
 defaults:
   - segmenter: null  # only if the run's own has moved
+  - engine: local
   - _self_
 
 run: last      # a run's id, its segmenter's name, or last

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from segtune.datasets import Dataset, Item
 from segtune.datasets.abw import read_range_file
 from segtune.datasets.pairing import files_in, name_of
 from segtune.errors import UserError, refuse_if_any
-from segtune.evaluation.evaluator import Evaluator
+from segtune.evaluation.dispatch import Dispatcher
+from segtune.evaluation.labelling import label_each
 from segtune.formats import WRITABLE_SUFFIXES, blaming, write_labels
 from segtune.progress import Progress
 from segtune.sample import Frame, InputKind, Labels, Sample
@@ -33,6 +35,7 @@ def apply(
     segmenter: SegmenterLike | None = None,
     dataset: Keys = None,
     workers: int | None = None,
+    engine: Keys = None,
     tracking: Keys = None,
     progress: Progress | None = None,
 ) -> list[Path]:
@@ -41,6 +44,7 @@ def apply(
     The images are read as the run's were, but for the keys in ``dataset``. A bad file does not
     stop the others: the error comes at the end, and names every one.
     """
+    progress = progress or Progress()
     suffix = f".{format.lstrip('.')}"
     if suffix not in WRITABLE_SUFFIXES:
         raise UserError(f"format: use one of {' '.join(sorted(WRITABLE_SUFFIXES))}")
@@ -55,11 +59,12 @@ def apply(
         with blaming(targets[name].parent):
             targets[name].parent.mkdir(parents=True, exist_ok=True)
         write_labels(targets[name], labels)
+        progress.advance(1)
 
-    images, engine = Dataset(str(input), tuple(items)), load_engine(None, workers)
-    with Evaluator(images, method, engine, progress or Progress()) as evaluator:
-        problems = evaluator.segment_each(list(sources), method.defaults, write)
-    refuse_if_any(problems)
+    images = Dataset(str(input), tuple(items))
+    progress.begin(f"Segmenting {len(sources)} images", len(sources))
+    with closing(Dispatcher(images, method, load_engine(engine, workers))) as dispatcher:
+        refuse_if_any(label_each(dispatcher, list(sources), method.defaults, write))
     return list(targets.values())
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from segtune.api.output import write_file
+from segtune.api.pictures import pictures_of
 from segtune.api.plan import Plan, make_plan
 from segtune.config.datasets import DatasetLike
 from segtune.config.engine import load_engine
@@ -13,7 +14,6 @@ from segtune.errors import UserError
 from segtune.evaluation.evaluator import Evaluator, Request
 from segtune.parameters import Parameter, Value
 from segtune.progress import Progress
-from segtune.report.examples import draw_example
 
 _IMAGES = 3
 
@@ -75,14 +75,11 @@ def check(
         for parameter in method.parameters:
             probes += [_probe(plan, evaluator, images, parameter, end) for end in _ends(parameter)]
             progress.advance(1)
-        found = evaluator.segment(images[0], method.defaults)
-        parallel = evaluator.worker_count
-    if found is None:
+        previews = pictures_of(plan, evaluator, images[:1], method.defaults)
+        parallel = evaluator.dispatcher.worker_count
+    if not previews:
         raise UserError(f"{method.name} ran on {images[0]} at its defaults once, but not twice.")
-    sample = next(item for item in plan.dataset.items if item.name == images[0]).load()
-    write_file(
-        Path(output), draw_example(sample, found, simulated=plan.dataset.simulated), "output"
-    )
+    write_file(Path(output), previews[images[0]], "output")
     seconds = _seconds_by_size(plan, probes)
     stops_early = plan.protocol.stop_early
     return Checked(

@@ -7,6 +7,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from segtune.api.pictures import pictures_of
 from segtune.api.plan import Plan
 from segtune.datasets.survey import Survey
 from segtune.errors import UserError
@@ -17,8 +18,8 @@ from segtune.protocol.run import run_protocol
 from segtune.protocol.splits import images_in_use
 from segtune.protocol.training import Trainer
 from segtune.record import Record
-from segtune.report.examples import draw_example
 from segtune.tracking import jobs
+from segtune.tracking.lookup import run_to_resume
 from segtune.tracking.store import Run, Store, key_of
 from segtune.tracking.studies import TrialLog
 
@@ -36,7 +37,7 @@ def run_job(
     in_sweep: bool,
 ) -> Record:
     job = _job(plan, survey, trial_runs)
-    run = jobs.run_to_resume(store, resume, job, alone=not in_sweep) if resume else None
+    run = run_to_resume(store, resume, job, alone=not in_sweep) if resume else None
     if run and run.finished:
         evaluator.progress.say(f"Run {run.id} had already finished.")
         Journal(store.location.journal(run.id)).close(delete=True)
@@ -144,7 +145,7 @@ def _carry_out(
 def _files(plan: Plan, evaluator: Evaluator, record: Record) -> dict[str, bytes]:
     from segtune.report import build_report  # Matplotlib need not delay the start.
 
-    pictures = _worst_images(plan, evaluator, record)
+    pictures = pictures_of(plan, evaluator, _worst_images(record), record.recommended)
     report = build_report([record], examples={record.run_id: pictures})
     return {
         "report.html": report.html.encode(),
@@ -154,13 +155,8 @@ def _files(plan: Plan, evaluator: Evaluator, record: Record) -> dict[str, bytes]
     }
 
 
-def _worst_images(plan: Plan, evaluator: Evaluator, record: Record) -> dict[str, bytes]:
+def _worst_images(record: Record) -> list[str]:
     counts, names = record.recommended_test, record.splits.pools["test"]
     nothing_to_show = counts.truth_regions + counts.found_regions == 0
     ranking = np.argsort(counts.auc(record.objective) + 2 * nothing_to_show, kind="stable")
-    items = {item.name: item for item in plan.dataset.items}
-    pictures = {}
-    for name in [names[index] for index in ranking[:_WORST_IMAGES]]:
-        if (found := evaluator.segment(name, record.recommended)) is not None:
-            pictures[name] = draw_example(items[name].load(), found, simulated=record.simulated)
-    return pictures
+    return [names[index] for index in ranking[:_WORST_IMAGES]]

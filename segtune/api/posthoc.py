@@ -12,6 +12,7 @@ from segtune.api.runs import RunLike, find_run
 from segtune.config.files import Keys
 from segtune.progress import Progress
 from segtune.tracking import jobs
+from segtune.tracking.lookup import finished_jobs
 
 _COMPARISON_METRICS = ("mean_difference", "image_p", "sign_p", "t_p", "wins", "losses", "ties")
 
@@ -81,7 +82,7 @@ def report(
     from segtune.report import build_report
 
     anchor = find_run(baseline or "last", tracking, dataset=dataset, key="baseline")
-    runs = jobs.finished_jobs(anchor.store, anchor.tags["dataset"])[::-1]
+    runs = finished_jobs(anchor.store, anchor.tags["dataset"])[::-1]
     reference = jobs.read_record(anchor)
     records, examples = [], {}
     for run in runs if any(run.id == anchor.id for run in runs) else [anchor, *runs]:

@@ -7,8 +7,8 @@ from segtune.config.files import Keys
 from segtune.config.tracking import load_tracking
 from segtune.parameters import Setting
 from segtune.record import Record
-from segtune.tracking.jobs import finished_job
 from segtune.tracking.location import Location
+from segtune.tracking.lookup import finished_job
 from segtune.tracking.store import Run, Store
 
 

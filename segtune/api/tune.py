@@ -19,7 +19,8 @@ from segtune.evaluation.evaluator import Evaluator
 from segtune.progress import Progress
 from segtune.sample import InputKind
 from segtune.segmenters import Segmenter
-from segtune.tracking.jobs import job_by_id, last_job, read_config
+from segtune.tracking.jobs import read_config
+from segtune.tracking.lookup import job_by_id, last_job
 from segtune.tracking.store import Store
 
 

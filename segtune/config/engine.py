@@ -5,7 +5,7 @@ from pydantic import PositiveInt
 
 from segtune.config.files import Keys, group_config
 from segtune.config.validation import call_with, checked
-from segtune.evaluation.evaluator import Engine
+from segtune.evaluation.engine import Engine
 
 
 def load_workers(workers: object) -> int:

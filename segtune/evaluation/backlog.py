@@ -34,9 +34,6 @@ class Backlog:
         with self._lock:
             self._pending = {}
 
-    def holders(self, image: str) -> list[Worker]:
-        return self._holders[image]
-
     def take(self, worker: Worker) -> tuple[str, list[Key]] | None:
         with self._lock:
             image = self._image_for(worker)

@@ -1,4 +1,4 @@
-"""The parent run of a tuning job: what it stores, and how it is found again."""
+"""What the parent run of a tuning job stores."""
 
 import json
 import platform
@@ -11,7 +11,6 @@ from typing import Any
 import yaml
 from pydantic import TypeAdapter
 
-from segtune.errors import UserError, suggestion
 from segtune.parameters import format_setting
 from segtune.record import POOLS, Record, Splits
 from segtune.tracking.metrics import curve_points
@@ -20,7 +19,7 @@ from segtune.tracking.store import Point, Run, Store, key_of
 KIND = "tuning"
 
 _LIBRARIES = ("segtune", "numpy", "numba", "optuna", "mlflow", "scipy", "scikit-image")
-_IDENTITY_TAG = "segtune.identity"
+IDENTITY_TAG = "segtune.identity"
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,9 @@ def versions() -> dict[str, str]:
 
 def start_job(store: Store, job: Job) -> Run:
     tags = {
-        **_name_tags(job.dataset, job.segmenter),
+        **name_tags(job.dataset, job.segmenter),
         **versions(),
-        _IDENTITY_TAG: job.key,
+        IDENTITY_TAG: job.key,
         "dataset": job.dataset,
         "segmenter": job.segmenter,
         "simulated": str(job.simulated).lower(),
@@ -78,68 +77,6 @@ def log_start(run: Run, job: Job) -> None:
     splits = _adapter(Splits).dump_json(job.splits, indent=1)
     run.save({"config.yaml": config.encode(), "splits.json": splits})
     run.log(params=job.params)
-
-
-def run_to_resume(store: Store, reference: str, job: Job, *, alone: bool) -> Run | None:
-    """The run that ``job`` continues; None if it was killed before it had one.
-
-    A job that is not ``alone`` is part of a sweep, whose other unfinished runs are not its own.
-    """
-    if reference != "last":
-        run = job_by_id(store, reference, "resume")
-    elif same := store.runs(kind=KIND, tags={_IDENTITY_TAG: job.key}):
-        return next((run for run in same if not run.finished), same[0])
-    elif alone and (others := store.runs(kind=KIND, finished=False, limit=1)):
-        run = others[0]
-    else:
-        return None
-    if run.tags[_IDENTITY_TAG] != job.key:
-        raise UserError(
-            f"resume: run {run.id} cannot go on, because {_changes(run.params, job.params)}. "
-            "Undo the change, or leave out resume to start a new run."
-        )
-    if run.deleted:
-        raise UserError(f"resume: run {run.id} is deleted. Restore it in the MLflow UI first.")
-    return run
-
-
-def last_job(store: Store) -> Run:
-    """The latest unfinished run or, failing that, the latest."""
-    for run in store.runs(kind=KIND, finished=False, limit=1) or store.runs(kind=KIND, limit=1):
-        return run
-    raise UserError(f"resume: {store.location} holds no tuning run. Give the first command again.")
-
-
-def job_by_id(store: Store, run_id: str, key: str) -> Run:
-    if run := store.run(run_id, kind=KIND):
-        return run
-    raise UserError(f"{key}: {store.location} holds no run with the id {run_id}.")
-
-
-def finished_job(store: Store, reference: str, *, dataset: str | None, key: str) -> Run:
-    """By id, or the latest finished run of the segmenter so named, or ``last`` of any."""
-    if run := store.run(reference, kind=KIND):
-        if not run.finished:
-            raise UserError(f"{key}: run {run.id} is unfinished. Finish it with resume={run.id}.")
-        return run
-    tags = _name_tags(dataset, None if reference == "last" else reference)
-    for run in store.runs(kind=KIND, tags=tags, finished=True, limit=1):
-        return run
-    names = {run.tags["segmenter"] for run in finished_jobs(store, dataset)}
-    raise UserError(
-        f"{key}: {reference} is neither a run's id nor a segmenter with a finished run"
-        f"{f' on {dataset}' if dataset else ''}. {suggestion(reference, names)}"
-    )
-
-
-def finished_jobs(store: Store, dataset: str | None) -> list[Run]:
-    """The newest first; never none."""
-    if runs := store.runs(kind=KIND, tags=_name_tags(dataset, None), finished=True):
-        return runs
-    if dataset is None:
-        raise UserError(f"{store.location} holds no finished tuning run. Tune first.")
-    names = {run.tags["dataset"] for run in finished_jobs(store, None)}
-    raise UserError(f"dataset: there is no finished run on {dataset}. {suggestion(dataset, names)}")
 
 
 def log_record(
@@ -196,20 +133,6 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _name_tags(dataset: str | None, segmenter: str | None) -> dict[str, str]:
+def name_tags(dataset: str | None, segmenter: str | None) -> dict[str, str]:
     names = {"segtune.dataset_key": dataset, "segtune.segmenter_key": segmenter}
     return {tag: key_of(name) for tag, name in names.items() if name is not None}
-
-
-def _changes(before: Mapping[str, str], now: Mapping[str, str]) -> str:
-    plain = {
-        "dataset.fingerprint": "the images or their labels have changed",
-        "dataset.splits": "the pools or sets have changed",
-        "segmenter.source": "the segmenter's code has changed",
-    }
-    changes = [
-        plain.get(name, f"{name} was {before.get(name, 'unset')} and is now {value}")
-        for name, value in now.items()
-        if before.get(name) != value
-    ]
-    return "; ".join(changes[:5]) if before and changes else "it was started with another config"

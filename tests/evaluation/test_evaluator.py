@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from segtune import Parameter, Segmenter, from_arrays, score, stages
-from segtune.evaluation.evaluator import DefaultsFailed, Engine, Evaluator, Request
+from segtune.evaluation.engine import Engine
+from segtune.evaluation.evaluator import DefaultsFailed, Evaluator, Request
 from segtune.progress import Progress
 from tests.commands import is_gone, wait_until
 
@@ -133,7 +134,7 @@ def test_the_time_limit_ends_children_too(tmp_path):
 def test_the_time_limit_is_at_least_a_minute():
     with evaluator(lambda image, keep, drop: image) as it:
         it.try_defaults(NAMES)
-        assert 60 <= it.time_limit < 600
+        assert 60 <= it.dispatcher.time_limit < 600
 
 
 def test_failing_defaults_stop_the_job_with_the_segmenters_own_error():

@@ -11,7 +11,8 @@ import pytest
 from segtune import from_arrays
 from segtune.config.segmenters import load_segmenter
 from segtune.datasets import Dataset, Item
-from segtune.evaluation.evaluator import Engine, Evaluator, Request
+from segtune.evaluation.engine import Engine
+from segtune.evaluation.evaluator import Evaluator, Request
 from segtune.progress import Progress
 from tests.commands import free_port, refusal_of, result_of, start, wait_until, without_id
 from tests.programs import dask_scheduler, dask_worker
