@@ -42,6 +42,11 @@ class Parameter:
     def is_numeric(self) -> bool:
         return self.type in ("float", "int")
 
+    @property
+    def options(self) -> tuple[Value, ...]:
+        """Every value of a choice or a Boolean."""
+        return self.choices or (False, True)
+
     def edge_at(self, value: Value) -> Literal["low", "high"] | None:
         """The end of the range that ``value`` sits on, if any: the best may lie beyond it."""
         if not self.is_numeric or self.low == self.high:

@@ -123,6 +123,15 @@ def swap_test(
     )
 
 
+def finite_interval(interval: tuple[float, float]) -> list[float]:
+    """For JSON, which has no infinity: unbounded, it spans all that two shares can differ by.
+
+    >>> finite_interval((-math.inf, math.inf))
+    [-1.0, 1.0]
+    """
+    return [end if math.isfinite(end) else math.copysign(1, end) for end in interval]
+
+
 def fewest_units(alpha: float) -> int:
     """How many units must differ before a flip test can be significant.
 

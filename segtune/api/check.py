@@ -99,7 +99,7 @@ def check(
 
 def _ends(parameter: Parameter) -> list[Value]:
     if parameter.low is None or parameter.high is None:
-        return list(parameter.choices or (False, True))
+        return list(parameter.options)
     return [parameter.low, parameter.high]
 
 

@@ -1,7 +1,6 @@
 """Questions asked of logged runs. No image is read."""
 
 import json
-import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from segtune.api.output import write_report
 from segtune.api.runs import RunLike, find_run
 from segtune.config.files import Keys
 from segtune.progress import Progress
+from segtune.stats import finite_interval
 from segtune.tracking import jobs
 from segtune.tracking.lookup import finished_jobs
 
@@ -61,8 +61,7 @@ def compare(
 
 
 def comparison_json(result: posthoc.Comparison) -> dict[str, Any]:
-    """JSON has no infinity, so an unbounded interval spans all that two AUCs can differ by."""
-    interval = [end if math.isfinite(end) else math.copysign(1, end) for end in result.interval]
+    interval = finite_interval(result.interval)
     return asdict(result) | {"interval": interval, "explanation": list(result.explanation)}
 
 

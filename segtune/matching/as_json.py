@@ -1,6 +1,5 @@
 """Results as plain data, with null where a figure does not exist."""
 
-import math
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -11,6 +10,7 @@ from segtune.matching.comparison import Comparison
 from segtune.matching.forecast import Forecast
 from segtune.matching.study import Outcome, Study
 from segtune.matching.tables import prediction_rows
+from segtune.stats import finite_interval
 
 Json = dict[str, Any]
 
@@ -73,5 +73,5 @@ def _outcome(outcome: Outcome) -> Json:
 
 
 def _comparison(comparison: Comparison) -> Json:
-    interval = [end if math.isfinite(end) else None for end in comparison.interval]
+    interval = finite_interval(comparison.interval)
     return asdict(comparison) | {"interval": interval, "verdict": comparison.verdict}

@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from segtune.matching.predictors import Groups, Mask
-from segtune.stats import holm, sign_flip_test
+from segtune.posthoc.comparison import Verdict, verdict_of
+from segtune.stats import holm, sign_flip_test, sign_test
 
 ALPHA = 0.05
 
@@ -26,10 +27,8 @@ class Comparison:
     p: float
 
     @property
-    def verdict(self) -> str:
-        if self.p > ALPHA:
-            return "undecided"
-        return "challenger" if self.mean_difference > 0 else "baseline"
+    def verdict(self) -> Verdict:
+        return verdict_of(self.mean_difference, self.p, ALPHA)
 
 
 def compare_all(right: Mapping[str, Mask], scenes: Groups) -> Sequence[Comparison]:
@@ -37,10 +36,7 @@ def compare_all(right: Mapping[str, Mask], scenes: Groups) -> Sequence[Compariso
     comparisons = []
     for baseline, challenger in combinations(right, 2):
         gains = right[challenger].astype(int) - right[baseline]
-        by_scene = np.bincount(scenes, gains)
-        wins, losses, ties = (
-            int(each.sum()) for each in (by_scene > 0, by_scene < 0, by_scene == 0)
-        )
+        wins, losses, ties, _ = sign_test(np.bincount(scenes, gains))
         test = sign_flip_test(gains, groups=scenes.tolist(), alpha=ALPHA)
         comparisons.append(
             Comparison(baseline, challenger, wins, losses, ties, test.mean, test.interval, test.p)

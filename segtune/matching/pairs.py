@@ -14,6 +14,7 @@ from segtune.datasets.pairing import pair_files
 from segtune.errors import UserError
 from segtune.formats import read_image, without_copies
 from segtune.matching.contract import Image
+from segtune.record import dataset_title
 from segtune.sample import Frame
 
 NoData: TypeAlias = float | Literal["auto"] | None
@@ -37,7 +38,7 @@ class Pairs:
 
     @property
     def title(self) -> str:
-        return f"{self.name} (simulated)" if self.simulated else self.name
+        return dataset_title(self.name, self.simulated)
 
 
 def folder_pairs(folder: Path, *, band: int | None = None, nodata: NoData = "auto") -> Pairs:

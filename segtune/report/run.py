@@ -122,7 +122,7 @@ def run_facts(record: Record) -> list[tuple[str, str]]:
 
 def _range(parameter: Parameter) -> str:
     if parameter.low is None or parameter.high is None:
-        return ", ".join(map(format_value, parameter.choices or (False, True)))
+        return ", ".join(map(format_value, parameter.options))
     ends = f"{format_value(parameter.low)} to {format_value(parameter.high)}"
     return f"{ends}, log scale" if parameter.log else ends
 

@@ -90,18 +90,14 @@ def _place(parameter: Parameter, value: Value) -> float:
     """A value's position along its axis."""
     if parameter.is_numeric:
         return float(np.log(float(value)) if parameter.log else value)
-    return _options(parameter).index(value)
-
-
-def _options(parameter: Parameter) -> Sequence[Value]:
-    return parameter.choices or (False, True)
+    return parameter.options.index(value)
 
 
 def _ticks(parameter: Parameter) -> tuple[list[float], list[str]]:
     """Places and labels from one end of the range to the other."""
     values: Sequence[Value]
     if parameter.low is None or parameter.high is None:
-        values = _options(parameter)[:: math.ceil(len(_options(parameter)) / _TICKS)]
+        values = parameter.options[:: math.ceil(len(parameter.options) / _TICKS)]
         labels = [shorten(format_value(value), 6 if values[3:] else 8) for value in values]
     else:
         spread = np.geomspace if parameter.log else np.linspace

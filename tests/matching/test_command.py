@@ -75,7 +75,7 @@ def test_a_users_matcher_is_compared_and_its_predictor_applied_later(pairs, caps
     Path("mine.yaml").write_text(MINE_YAML)
     study = run(f"pairs={pairs}", *SMALL_KEYS, "matcher=mine.yaml", "against=[ncc]")
     assert list(study["matchers"]) == ["mine", "ncc"]
-    assert study["comparisons"][0]["interval"] == [None, None]
+    assert study["comparisons"][0]["interval"] == [-1, 1]
 
     reference, sensed = half_matchable(9)
     window = reference[:56, :56]
