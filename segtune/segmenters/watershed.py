@@ -2,6 +2,8 @@
 
 Lengths are multiples of the blobs' radius and levels are shares of their brightness, both measured
 on each image, so one setting serves several magnifications, exposures and stains.
+
+No filter here costs more per pixel as its window widens, which OpenCV's morphology and Gaussian do.
 """
 
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -12,6 +14,7 @@ from numpy.typing import NDArray
 from skimage.filters import threshold_otsu
 from skimage.segmentation import watershed
 
+from segtune.compiled import kernel
 from segtune.sample import Labels
 from segtune.segmenters.contract import stages
 from segtune.segmenters.regions import drop_small_regions
@@ -20,6 +23,7 @@ Image: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 
 _LEAST_RADIUS = 2.0
+_COARSE_SIGMA = 3.0  # pixels; a Gaussian this wide loses little by the shrinking
 
 
 class Blobs(NamedTuple):
@@ -94,7 +98,7 @@ def _typical_radius(brightness: Image) -> float:
 
 def _above_background(brightness: Image, reach: float) -> Image:
     """Brightness less its smoothed opening, which holds nothing narrower than twice ``reach``."""
-    opened = cv2.morphologyEx(brightness, cv2.MORPH_OPEN, np.ones(_window(reach), np.uint8))
+    opened = _local_maximum(-_local_maximum(-brightness, reach), reach)
     return np.asarray(brightness - cv2.blur(opened, _window(reach / 2)))
 
 
@@ -111,8 +115,10 @@ def _without_holes(mask: Mask, max_area: float) -> Mask:
 
 
 def _without_spurs(mask: Mask, reach: float) -> Mask:
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, _window(reach))
-    return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, disc).view(np.bool_)
+    """What a disc of this radius covers as it moves about inside the mask."""
+    reach = max(reach, 1)
+    too_narrow = _distance_to_background(mask) <= reach
+    return mask & (_distance_to_background(too_narrow) <= reach)
 
 
 def _distance_to_background(mask: Mask) -> Image:
@@ -129,11 +135,42 @@ def _finite(gray: Image) -> Image:
 
 
 def _gaussian(image: Image, sigma: float) -> Image:
-    return cv2.GaussianBlur(image, (0, 0), sigma) if sigma > 0 else image
+    """A wide one is taken on a shrunken copy."""
+    if sigma <= 0:
+        return image
+    height, width = image.shape
+    step = max(int(sigma / _COARSE_SIGMA), 1)
+    size = max(width // step, 1), max(height // step, 1)
+    shrunken = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    return cv2.resize(cv2.GaussianBlur(shrunken, (0, 0), sigma / step), (width, height))
 
 
 def _local_maximum(image: Image, reach: float) -> Image:
-    return cv2.dilate(image, np.ones(_window(reach), np.uint8))
+    side, _ = _window(reach)
+    return _column_maximum(cv2.transpose(_column_maximum(cv2.transpose(image), side)), side)
+
+
+@kernel
+def _column_maximum(image: Image, side: int) -> Image:
+    """By van Herk's method: in blocks of ``side`` rows, a window ends one and begins the next."""
+    height, reach = len(image), side // 2
+    maximum, running = np.full_like(image, -np.inf), np.empty_like(image[0])
+    for direction in (1, -1):
+        for step in range(height + 2 * reach):
+            row = step - reach if direction > 0 else height + reach - 1 - step
+            if step == 0 or row % side == (0 if direction > 0 else side - 1):
+                running[:] = -np.inf
+            if 0 <= row < height:
+                _raise_to(running, image[row])
+            if step >= 2 * reach:
+                _raise_to(maximum[row - direction * reach], running)
+    return maximum
+
+
+@kernel
+def _raise_to(values: Image, floor: Image) -> None:
+    for i in range(len(values)):
+        values[i] = max(values[i], floor[i])
 
 
 def _window(reach: float) -> tuple[int, int]:

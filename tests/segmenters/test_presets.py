@@ -13,6 +13,7 @@ from segtune.parameters import Parameter
 from segtune.sample import Camera, Frame
 from segtune.scoring.score import score
 from segtune.segmenters.contract import Segmenter
+from segtune.segmenters.watershed import _local_maximum
 
 CONF = Path(__file__).parents[2] / "conf/segmenter"
 PRESETS = ["felzenszwalb", "watershed", "opencv_planes"]
@@ -87,7 +88,7 @@ def test_the_stages_read_exactly_the_parameters(name):
     assert sorted(read) == sorted(segmenter.defaults)
 
 
-@pytest.mark.parametrize("zoom", [1, 3])
+@pytest.mark.parametrize("zoom", [1, 3, 5])
 @pytest.mark.parametrize(("gain", "offset"), [(0.6, 0.1), (-0.6, 0.9), (0.01, 0), (4000, 100)])
 def test_watershed_parts_blobs_at_any_size_exposure_and_polarity(zoom, gain, offset):
     truth, brightness = discs(zoom)
@@ -97,6 +98,15 @@ def test_watershed_parts_blobs_at_any_size_exposure_and_polarity(zoom, gain, off
     found = run(preset("watershed"), gray.astype(np.float32))
     assert found.max() == 4
     assert set(score(truth, found).truth_outcomes(0.8).values()) == {"correct"}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_watershed_local_maximum_is_exact_for_any_window(seed):
+    random = np.random.default_rng(seed)
+    image = random.normal(size=random.integers(1, 40, 2)).astype(np.float32)
+    reach = int(random.integers(1, 25))
+    expected = ndimage.maximum_filter(image, 2 * reach + 1, mode="nearest")
+    assert np.array_equal(_local_maximum(image, reach), expected)
 
 
 def test_watershed_takes_a_stated_polarity():
