@@ -6,7 +6,7 @@ moments is a ``(count, MOMENT_FIELDS)`` table, read and written a row at a time;
 >>> moments = no_moments()
 >>> for corner in [(0.0, 0.0, 5.0), (1.0, 0.0, 5.0), (0.0, 1.0, 5.0)]:
 ...     moments = add_point(moments, Point(*corner))
->>> round(plane_distance(fit_plane(moments), Point(7.0, 7.0, 2.0)), 6)
+>>> round(plane_distance(fit_plane_along_sight(moments), Point(7.0, 7.0, 2.0)), 6)
 3.0
 """
 
@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from segtune.compiled import inline_kernel, kernel
+from segtune.compiled import kernel
 
 Points: TypeAlias = NDArray[np.float32]
 """``(H, W, 3)``, in millimetres; all three are NaN where nothing was measured."""
@@ -181,28 +181,11 @@ def centroid(moments: Moments) -> Point:
 
 
 @kernel
-def fit_plane(moments: Moments) -> Plane:
-    """The total-least-squares plane of one point or more.
-
-    Points on a line fit many planes, and get any of them or the one that faces the z axis.
-    """
-    a, b, c = covariance(moments)
-    mse = _least_eigenvalue(a, b, c)
-    normal = _null_direction(
-        Point(a.x - mse, a.y, a.z), Point(b.x, b.y - mse, b.z), Point(c.x, c.y, c.z - mse)
-    )
-    offset = -dot(normal, centroid(moments))
-    if offset < 0:
-        return Plane(scaled(normal, -1.0), -offset, mse)
-    return Plane(normal, offset, mse)
-
-
-@kernel
 def fit_plane_along_sight(moments: Moments) -> Plane:
     """The least-squares plane when errors lie along the line of sight, as a range camera's do.
 
-    On a strip no wider than the noise, ``fit_plane`` turns edge-on to the camera; this does not.
-    On wide patches the two agree. It has no loop, and is all NaN if the points fix no plane.
+    On a strip no wider than the noise, total least squares turns edge-on to the camera; this does
+    not. On wide patches the two agree. It is all NaN if the points fix no plane.
     """
     a, b, c = covariance(moments)
     mean = centroid(moments)
@@ -223,41 +206,6 @@ def covariance(moments: Moments) -> tuple[Point, Point, Point]:
     yz = moments.yz * share - mean.y * mean.z
     zz = moments.zz * share - mean.z * mean.z
     return Point(xx, xy, xz), Point(xy, yy, yz), Point(xz, yz, zz)
-
-
-@inline_kernel
-def _least_eigenvalue(a: Point, b: Point, c: Point) -> float:
-    """Of the covariance matrix with these rows, by Newton's method on its cubic.
-
-    From 0 the steps rise straight to the root, usually in two or three. Unlike the trigonometric
-    formula, this gives the same bits with every maths library.
-    """
-    trace = a.x + b.y + c.z
-    minors = a.x * b.y - a.y * a.y + a.x * c.z - a.z * a.z + b.y * c.z - b.z * b.z
-    determinant = dot(a, cross(b, c))
-    root = 0.0
-    for _ in range(32):
-        excess = determinant - root * (minors - root * (trace - root))
-        slope = minors - root * (2 * trace - 3 * root)
-        if excess <= 0 or slope <= 1e-12 * trace * trace:
-            break
-        step = excess / slope
-        root += step
-        if step <= 1e-4 * root:  # The error left is about the square of this share.
-            break
-    return root
-
-
-@inline_kernel
-def _null_direction(a: Point, b: Point, c: Point) -> Point:
-    """The unit vector at right angles to three vectors that span a plane."""
-    best = cross(a, b)
-    for other in (cross(b, c), cross(c, a)):
-        if dot(other, other) > dot(best, best):
-            best = other
-    if dot(best, best) == 0:
-        return Point(0.0, 0.0, 1.0)
-    return scaled(best, 1.0 / math.sqrt(dot(best, best)))
 
 
 def smooth(points: NDArray[Any]) -> Points:
