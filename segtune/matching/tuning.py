@@ -10,7 +10,9 @@ from segtune.matching.cases import Cases
 from segtune.matching.contract import Matcher
 from segtune.parameters import Setting
 from segtune.posthoc.phrases import count_of
-from segtune.protocol.search import SamplerChoice, Search
+from segtune.protocol.optuna_study import OptunaStudy
+from segtune.protocol.space import space_of
+from segtune.protocol.study import Problem
 from segtune.samplers import HillClimbSampler
 
 MOST_PARAMETERS = 3
@@ -52,11 +54,12 @@ def tune_matcher(matcher: Matcher, cases: Cases, runner: Runner) -> Tuning | Non
         attempts = runner.attempts(matcher, whole, cases, title)
         return [float(each.right(cases).mean()) for each in attempts]
 
-    choice = SamplerChoice("hill_climb", HillClimbSampler)
-    search = Search(choice, matcher.parameters[:MOST_PARAMETERS], seed=0)
+    parameters = matcher.parameters[:MOST_PARAMETERS]
+    sampler = HillClimbSampler(space_of(parameters), defaults=matcher.defaults)
+    search = OptunaStudy(Problem(parameters, (), "correct", seed=0), sampler, budget=None)
     rates = rates_of([{}])
     while generation := search.ask():
-        values = rates_of(generation)
-        search.tell(values)
+        values = rates_of([request.setting for request in generation])
+        search.tell_values(values)
         rates += values
     return Tuning(matcher.defaults | (search.best() if max(rates) > rates[0] else {}), rates)
