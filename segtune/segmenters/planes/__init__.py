@@ -44,10 +44,9 @@ def measure(points: Points) -> Draft:
 def propose(measured: Draft, noise_scale: float = 1.0) -> Draft:
     """Broad faces first, then narrow ones among the pixels left. Some will prove needless."""
     scan, noise, regions = measured.scan, measured.noise.times(noise_scale), measured.regions.copy()
-    for growth in (BROAD, NARROW):
-        regions = grow(scan, noise, regions, growth)
-        settle(scan, noise, regions, find_edges(regions, scan.width), close_holes=False)
-    return Draft(scan, noise, regions)
+    regions = grow(scan, noise, regions, BROAD)
+    settle(scan, noise, regions, find_edges(regions, scan.width), close_holes=False)
+    return Draft(scan, noise, grow(scan, noise, regions, NARROW))
 
 
 def select(
@@ -55,14 +54,15 @@ def select(
 ) -> Labels:
     """Keep the regions that earn their place, and finish their borders."""
     scan, noise, regions = proposed.scan, proposed.noise, proposed.regions.copy()
-    for last in (False, True):  # Regions that meet only once another has gone may merge too.
-        edges = find_edges(regions, scan.width)
-        merge_coplanar(scan, noise, regions, edges, merge_angle)
-        drop_needless(scan, noise, regions, edges, border_cost, min_area)
-        settle(scan, noise, regions, edges, close_holes=last)
-    straighten_borders(scan, noise, regions, find_edges(regions, scan.width))
     edges = find_edges(regions, scan.width)
     merge_coplanar(scan, noise, regions, edges, merge_angle)
+    drop_needless(scan, noise, regions, edges, border_cost, min_area)
+    settle(scan, noise, regions, edges, close_holes=False)
+    # Again, on planes fitted to the pixels that the first pass moved.
+    settle(scan, noise, regions, find_edges(regions, scan.width), close_holes=True)
+    straighten_borders(scan, noise, regions, find_edges(regions, scan.width))
+    edges = find_edges(regions, scan.width)
+    merge_coplanar(scan, noise, regions, edges, merge_angle)  # Some meet only now.
     drop_curved(scan, regions, edges)
     numbers = number_large_regions(regions.areas, min_area)
     return relabelled(np.maximum(scan.cropped(regions.owners), 0), numbers)

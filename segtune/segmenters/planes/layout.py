@@ -88,6 +88,7 @@ def find_seams(regions: Regions, edges: Edges, gap: int = 0) -> Seams:
     sideways = _contacts(edges.right, owners, 1, gap, rims)
     contacts = np.concatenate([sideways, _contacts(edges.below, owners, edges.width, gap, rims)])
     keys = owners[contacts[:, 0]] * np.int64(count) + owners[contacts[:, 1]]
+    keys = keys.astype(np.min_scalar_type(count**2))  # Short keys get NumPy's radix sort.
     order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1)).astype(np.int32)
     contacts = contacts.take(order, axis=0)

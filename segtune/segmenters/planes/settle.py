@@ -94,22 +94,36 @@ def _best_owner(
     point: Point,
     slack: float,
 ) -> int:
+    """The best neighbour that fits, unless the owner is as good. Often none fits."""
     owner = owner_at(owners, pixel)
-    best, least_cost, tried = owner, np.inf, FREE
-    for step in (0, -1, 1, -width, width):
-        region = owner_at(owners, pixel + step)
-        if region <= FREE or region == tried or (region == owner and step != 0):
+    best, least_cost, tried = owner, np.inf, owner
+    for step in (-1, 1, -width, width):
+        rival = owner_at(owners, pixel + step)
+        if rival <= FREE or rival in (owner, tried):
             continue
-        tried = region
-        error = deviation(noise, surface_at(surfaces, region), point)
-        neighbours = 0
-        for other in _ring(width):
-            neighbours += owner_at(owners, pixel + other) == region
-        cost = min(error, _OUTLIER) - _PULL * neighbours
-        fits = region == owner or error < _TOLERANCE + slack * max(neighbours - 3, 0)
-        if fits and cost < least_cost:
-            best, least_cost = region, cost
-    return best
+        tried = rival
+        error = deviation(noise, surface_at(surfaces, rival), point)
+        neighbours = _count_round(owners, width, pixel, rival)
+        fits = error < _TOLERANCE + slack * max(neighbours - 3, 0)
+        if fits and _cost(error, neighbours) < least_cost:
+            best, least_cost = rival, _cost(error, neighbours)
+    if best == owner or owner == FREE:
+        return best
+    error = deviation(noise, surface_at(surfaces, owner), point)
+    return best if least_cost < _cost(error, _count_round(owners, width, pixel, owner)) else owner
+
+
+@kernel
+def _cost(error: float, neighbours: int) -> float:
+    return min(error, _OUTLIER) - _PULL * neighbours
+
+
+@inline_kernel
+def _count_round(owners: Indices, width: int, pixel: int, region: int) -> int:
+    count = 0
+    for step in _ring(width):
+        count += owner_at(owners, pixel + step) == region
+    return count
 
 
 @kernel
