@@ -15,6 +15,7 @@ protocol:
   sets: 10            # training, validation and test sets, each
   set_size: 6         # images in a set
   objective: correct  # or f1, which also pays for spurious regions
+  order: given        # of the parameters; screened ranks them on the training images
   max_params: null    # the most that the rule may keep; default: the sampler's
   n_params: null      # train exactly this many, with no rule
   stop_early: true    # false trains every number up to the most, then applies the rule

@@ -1,88 +1,103 @@
-"""One Optuna study, advanced a round of trials at a time."""
+"""The sampler that the user chose, and the studies made from it."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
-import optuna
 from optuna.samplers import BaseSampler
 
 from segtune.errors import UserError
-from segtune.parameters import Parameter, Setting, defaults_of
+from segtune.evaluation.evaluator import Request
+from segtune.parameters import Parameter, defaults_of
+from segtune.protocol.optuna_study import OptunaStudy, quiet
 from segtune.protocol.space import space_of
+from segtune.protocol.study import Problem, Study
 from segtune.samplers import LatticeSampler
+
+_REHEARSED_TRIALS = 12  # Optuna's samplers start to use their models after ten.
 
 
 @dataclass(frozen=True)
 class SamplerChoice:
-    """How to make the sampler of each study."""
+    """How to make the study of each training set."""
 
     name: str
-    make: Callable[..., BaseSampler]
-    """Is also given whichever of ``space``, ``defaults`` and ``seed`` it takes."""
+    make: Callable[..., Any]
+    """``AutoStudy``, or what makes an Optuna sampler from ``options`` and whichever of ``space``,
+    ``defaults`` and ``seed`` it takes."""
     options: Mapping[str, Any] = field(default_factory=dict)
     trials: int | None = None
     """The most trials of a study. A sampler that does not stop by itself needs it."""
     max_params: int | None = None
     """How many parameters it can afford, unless the protocol says otherwise."""
 
-    def sampler(self, parameters: Sequence[Parameter], seed: int) -> BaseSampler:
-        offered = {"space": space_of(parameters), "defaults": defaults_of(parameters), "seed": seed}
-        taken = inspect.signature(self.make).parameters
-        arguments = {name: value for name, value in offered.items() if name in taken}
-        try:
-            sampler = self.make(**{**arguments, **self.options})
-        except (TypeError, ValueError) as error:
-            raise UserError(f"sampler: {self.name} cannot be made: {error}") from error
-        if self.trials is None and not isinstance(sampler, LatticeSampler):
-            raise UserError(f"sampler.trials: {self.name} never stops by itself. Give it a budget.")
-        return sampler
+    @property
+    def is_auto(self) -> bool:
+        """Then all parameters are trained at once, and validation may restore the defaults."""
+        # Not by name, which would make every job wait for scikit-learn's import.
+        return isinstance(self.make, type) and issubclass(self.make, Study)
+
+    def study(self, problem: Problem) -> Study:
+        if self.is_auto:
+            return cast(Study, self.make(problem, self._budget()))
+        return OptunaStudy(problem, self._sampler(problem.parameters, problem.seed), self.trials)
 
     def estimated_trials(self, parameters: Sequence[Parameter]) -> int:
-        sampler = self.sampler(parameters, seed=0)
-        own = sampler.estimated_trials() if isinstance(sampler, LatticeSampler) else None
-        return min(limit for limit in (own, self.trials) if limit is not None)
+        """Of one study."""
+        sampler = None if self.is_auto else self._sampler(parameters, seed=0)
+        if not isinstance(sampler, LatticeSampler):
+            return self._budget()
+        size = sampler.estimated_trials()
+        return min(size, self.trials or size)
 
+    def check(self, parameters: Sequence[Parameter]) -> None:
+        """Refuse what would fail later, or give another result when repeated or resumed."""
+        if self.is_auto:
+            if self.options:
+                raise UserError(f"sampler.{min(self.options)}: {self.name} takes only trials.")
+        elif not isinstance(self._sampler(parameters, seed=0), LatticeSampler):
+            first, second = (self._rehearse(parameters) for _ in range(2))
+            if first != second:
+                raise UserError(
+                    f"sampler: {self.name} tries other settings each time, so its run could be "
+                    "neither repeated nor resumed. Let it take a seed argument, and draw from that."
+                )
 
-class Search:
-    """Ask for a round of settings, tell their values, and repeat until it offers none."""
+    def _rehearse(self, parameters: Sequence[Parameter]) -> list[Request]:
+        """The first trials, with made-up results."""
+        sampler, asked = self._sampler(parameters, seed=0), []
+        try:
+            study = OptunaStudy(Problem(parameters, (), "correct", 0), sampler, _REHEARSED_TRIALS)
+            while requests := study.ask():
+                asked += requests
+                study.tell_values([1 / len(asked)])
+        except (ImportError, ValueError) as error:
+            raise UserError(f"sampler: {self.name} cannot search here: {error}") from error
+        return asked
 
-    def __init__(self, choice: SamplerChoice, parameters: Sequence[Parameter], seed: int) -> None:
-        self._space = space_of(parameters)
-        self._budget = choice.trials
-        self._sampler = choice.sampler(parameters, seed)
-        with _quiet():
-            self._study = optuna.create_study(direction="maximize", sampler=self._sampler)
-        self._open: list[optuna.Trial] = []
-        self.asked = 0
+    def _budget(self) -> int:
+        if self.trials is None:
+            raise UserError(f"sampler.trials: {self.name} never stops by itself. Give it a budget.")
+        return self.trials
 
-    def ask(self) -> list[Setting]:
-        count = self._sampler.ready(self._study) if isinstance(self._sampler, LatticeSampler) else 1
-        if self._budget is not None:
-            count = min(count, self._budget - self.asked)
-        self.asked += count
-        with _quiet():
-            self._open = [self._study.ask(self._space) for _ in range(count)]
-        return [trial.params for trial in self._open]
-
-    def tell(self, values: Sequence[float]) -> None:
-        with _quiet():
-            for trial, value in zip(self._open, values, strict=True):
-                self._study.tell(trial, value)
-
-    def best(self) -> Setting:
-        if isinstance(self._sampler, LatticeSampler):
-            return self._sampler.best_trial(self._study).params
-        return self._study.best_params
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    try:
-        yield
-    finally:
-        optuna.logging.set_verbosity(verbosity)
+    def _sampler(self, parameters: Sequence[Parameter], seed: int) -> BaseSampler:
+        offered = {"space": space_of(parameters), "defaults": defaults_of(parameters), "seed": seed}
+        taken = inspect.signature(self.make).parameters
+        arguments: dict[str, Any] = {
+            name: value for name, value in offered.items() if name in taken
+        }
+        arguments |= self.options
+        if "seed" in arguments and arguments["seed"] is None:
+            arguments["seed"] = seed
+        try:
+            with quiet():
+                sampler = self.make(**arguments)
+        except (ImportError, TypeError, ValueError) as error:
+            raise UserError(f"sampler: {self.name} cannot be made: {error}") from error
+        if not isinstance(sampler, BaseSampler):
+            raise UserError(
+                f"sampler._target_: {self.name} makes a {type(sampler).__name__}. "
+                "Name an Optuna sampler, such as optuna.samplers.QMCSampler."
+            )
+        return sampler

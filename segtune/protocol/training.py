@@ -1,13 +1,14 @@
 """Training some parameters on every training set at once."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from segtune.counts import Counts, Objective
 from segtune.evaluation.evaluator import Evaluator, Request
 from segtune.parameters import Parameter, Setting
-from segtune.protocol.search import SamplerChoice, Search
+from segtune.protocol.search import SamplerChoice
+from segtune.protocol.study import Problem, Study
 from segtune.record import Splits, Training, Visit
 from segtune.tracking.studies import StudyLog, TrialLog
 
@@ -29,19 +30,21 @@ class Trainer:
             f"Training {len(names)} parameter{'s' * (len(names) > 1)}",
             self.sampler.estimated_trials(parameters) * len(sets),
         )
-        searches = [
-            Search(self.sampler, parameters, (self.seed * len(sets) + index) % 2**32)
-            for index in range(len(sets))
+        # With one seed, the studies try the same settings until their images tell them apart.
+        studies = [
+            self.sampler.study(Problem(parameters, images, self.objective, self.seed % 2**32))
+            for images in sets
         ]
         logs = [self.log.study(names, index, images) for index, images in enumerate(sets)]
-        visits = self._advance_together(searches, logs)
-        best = [search.best() for search in searches]
-        train = self._set_counts(best, sets)
-        for index, log in enumerate(logs):
-            log.finish(best[index], train[index])
+        trials, visits = self._advance_together(studies, logs)
+        best = [study.best() for study in studies]
+        for log, setting, counts in zip(logs, best, self._on_own_sets(best), strict=True):
+            log.finish(setting, counts.sum())
         settings = tuple(self.evaluator.segmenter.defaults | setting for setting in best)
+        if self.sampler.is_auto:
+            settings = self._or_defaults(settings)
+        train = Counts.stack(self._on_own_sets(settings)).sum()
         validation = self.on_pool(settings, self.splits.pools["validation"], "Validating")
-        trials = sum(search.asked for search in searches)
         return Training(names, settings, train, validation, trials, tuple(visits))
 
     def on_pool(self, settings: Sequence[Setting], images: Sequence[str], title: str) -> Counts:
@@ -50,34 +53,49 @@ class Trainer:
         requests = [Request(setting, images) for setting in settings]
         return Counts.stack(self.evaluator.evaluate(requests, progress_units=1))
 
-    def _advance_together(self, searches: list[Search], logs: list[StudyLog]) -> list[Visit]:
-        # The sets share images and settings, so each round's union is evaluated once.
-        visits: list[Visit] = []
-        for generation in itertools.count():
-            asked = [search.ask() for search in searches]
-            if not any(asked):
-                break
-            sets = zip(asked, self.splits.sets["train"], strict=True)
-            images = [names for settings, names in sets for _ in settings]
-            counts = self._set_counts([*itertools.chain(*asked)], images, progress=len(images))
-            start = 0
-            for search, log, settings in zip(searches, logs, asked, strict=True):
-                own = counts[start : start + len(settings)]
-                start += len(settings)
-                values = own.auc(self.objective).tolist()
-                search.tell(values)
-                log.add(settings, own, generation)
-                if search is searches[0]:
-                    visits += map(Visit, settings, values, itertools.repeat(generation))
-        return visits
+    def _on_own_sets(self, settings: Sequence[Setting]) -> list[Counts]:
+        return self._evaluate(map(Request, settings, self.splits.sets["train"]))
 
-    def _set_counts(
-        self, settings: Sequence[Setting], sets: Sequence[Sequence[str]], progress: int = 0
-    ) -> Counts:
-        """Each trained setting, completed by the defaults and summed over its own set."""
+    def _or_defaults(self, settings: Sequence[Setting]) -> tuple[Setting, ...]:
+        """Each setting that beats the defaults on the validation pool, and else the defaults."""
+        defaults, pool = self.evaluator.segmenter.defaults, self.splits.pools["validation"]
+        aucs = self.on_pool([defaults, *settings], pool, "Validating").sum().auc(self.objective)
+        wins = (aucs[1:] > aucs[0]).tolist()
+        if not all(wins):
+            self.evaluator.progress.say(
+                f"{wins.count(False)} of {len(wins)} training sets fall back to the defaults: "
+                "their settings did not beat them on the validation images."
+            )
+        return tuple(each if won else defaults for each, won in zip(settings, wins, strict=True))
+
+    def _advance_together(
+        self, studies: list[Study], logs: list[StudyLog]
+    ) -> tuple[int, list[Visit]]:
+        """Returns the number of trials, and those of the first study that saw all its images."""
+        total, visits = 0, []
+        size = len(self.splits.sets["train"][0])
+        # The sets share images and settings, so each round's union is evaluated once.
+        while any(asked := [study.ask() for study in studies]):
+            requests = [*itertools.chain(*asked)]
+            work = sum(len(request.images) for request in requests) / size
+            counts = iter(self._evaluate(requests, progress=work))
+            for study, log, own in zip(studies, logs, asked, strict=True):
+                trials = study.tell([next(counts) for _ in own]) if own else []
+                if not trials:
+                    continue
+                total += len(trials)
+                settings, sums, images, generations = zip(*trials, strict=True)
+                log.add(settings, Counts.stack(sums), images, generations)
+                if study is studies[0]:
+                    visits += [
+                        Visit(each.setting, float(each.counts.auc(self.objective)), each.generation)
+                        for each in trials
+                        if each.images == size
+                    ]
+        return total, visits
+
+    def _evaluate(self, requests: Iterable[Request], progress: float = 0) -> list[Counts]:
+        """Of trained settings, which the defaults complete."""
         defaults = self.evaluator.segmenter.defaults
-        requests = [
-            Request(defaults | setting, images)
-            for setting, images in zip(settings, sets, strict=True)
-        ]
-        return Counts.stack(self.evaluator.evaluate(requests, progress_units=progress)).sum()
+        whole = [Request(defaults | setting, images) for setting, images in requests]
+        return self.evaluator.evaluate(whole, progress_units=progress)

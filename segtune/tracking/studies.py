@@ -82,17 +82,25 @@ class StudyLog:
         self._images = images
         self._measures = measures(job.objective)
         self._settings: list[Setting] = []
+        self._images_seen: list[int] = []
         self._generations: list[int] = []
         self._counts: list[Counts] = []
         self._logged = 0
         self._logged_at = time.monotonic()
 
-    def add(self, settings: Sequence[Setting], counts: Counts, generation: int) -> None:
-        """Trials, with their counts summed over the training set."""
+    def add(
+        self,
+        settings: Sequence[Setting],
+        counts: Counts,
+        images_seen: Sequence[int],
+        generations: Sequence[int],
+    ) -> None:
+        """Trials, each with its counts summed over the training images that it saw."""
 
         def add() -> None:
             self._settings += settings
-            self._generations += [generation] * len(settings)
+            self._images_seen += images_seen
+            self._generations += generations
             self._counts.append(counts)
             waiting = len(self._settings) - self._logged
             overdue = time.monotonic() - self._logged_at > _SECONDS_BETWEEN_BATCHES
@@ -154,6 +162,7 @@ class StudyLog:
         columns: dict[str, Sequence[object]] = {
             "trial": range(len(self._settings)),
             "generation": self._generations,
+            "images seen": self._images_seen,
         }
         for name in self._names:
             title = f"parameter {name}" if name in columns else name
