@@ -102,7 +102,7 @@ def cluster():
             stack.enter_context(dask_worker(port, folder))
             engine = Engine(1, f"tcp://127.0.0.1:{port}")
             with Evaluator(dataset, segmenter, engine, Progress()) as evaluator:
-                while evaluator.dispatcher.worker_count < count:
+                while len(evaluator.dispatcher.workers) < count:
                     time.sleep(0.1)
                 evaluator.try_defaults(names)
                 began = time.perf_counter()

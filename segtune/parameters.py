@@ -37,6 +37,8 @@ class Parameter:
             for field in ("default", "low", "high"):
                 object.__setattr__(self, field, number(getattr(self, field)))
         object.__setattr__(self, "choices", tuple(self.choices))
+        if self.choices:  # 1.0 equals the choice 1, but the function would see the difference
+            object.__setattr__(self, "default", self.choices[self.choices.index(self.default)])
 
     @property
     def is_numeric(self) -> bool:

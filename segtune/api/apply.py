@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from segtune.api.evaluate import as_recommended
+from segtune.api.output import replacing
+from segtune.api.recommended import as_recommended
 from segtune.api.runs import RunLike
 from segtune.config.datasets import frame_reader
 from segtune.config.engine import load_engine
@@ -21,6 +22,7 @@ from segtune.errors import UserError, refuse_if_any
 from segtune.evaluation.dispatch import Dispatcher
 from segtune.evaluation.labelling import label_each
 from segtune.formats import WRITABLE_SUFFIXES, blaming, write_labels
+from segtune.posthoc.phrases import count_of
 from segtune.progress import Progress
 from segtune.sample import Frame, InputKind, Labels, Sample
 
@@ -48,6 +50,8 @@ def apply(
     suffix = f".{format.lstrip('.')}"
     if suffix not in WRITABLE_SUFFIXES:
         raise UserError(f"format: use one of {' '.join(sorted(WRITABLE_SUFFIXES))}")
+    if Path(output).is_file() or Path(output).suffix.lower() in WRITABLE_SUFFIXES:
+        raise UserError(f"output: {output} must be a folder. Each result is named as its image.")
     sources = _sources(Path(input), Path(output))
     targets = {name: Path(output, name + suffix) for name in sources}
     _check_targets(sources, targets, overwrite)
@@ -56,13 +60,12 @@ def apply(
     items = (Item(name, partial(_load, path, read, method.input)) for name, path in sources.items())
 
     def write(name: str, labels: Labels) -> None:
-        with blaming(targets[name].parent):
-            targets[name].parent.mkdir(parents=True, exist_ok=True)
-        write_labels(targets[name], labels)
+        with replacing(targets[name], "output") as draft:
+            write_labels(draft, labels)
         progress.advance(1)
 
     images = Dataset(str(input), tuple(items))
-    progress.begin(f"Segmenting {len(sources)} images", len(sources))
+    progress.begin(f"Segmenting {count_of(len(sources), 'image')}", len(sources))
     with closing(Dispatcher(images, method, load_engine(engine, workers))) as dispatcher:
         refuse_if_any(label_each(dispatcher, list(sources), method.defaults, write))
     return list(targets.values())

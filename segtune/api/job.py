@@ -11,7 +11,7 @@ from segtune.api.pictures import pictures_of
 from segtune.api.plan import Plan
 from segtune.datasets.survey import Survey
 from segtune.errors import UserError
-from segtune.evaluation.evaluator import DefaultsFailed, Evaluator
+from segtune.evaluation.evaluator import Evaluator, SegmenterUnfit
 from segtune.evaluation.journal import Journal
 from segtune.posthoc import select
 from segtune.protocol.run import run_protocol
@@ -47,14 +47,20 @@ def run_job(
     run = run or jobs.start_job(store, job)
     journal, finished = Journal(store.location.journal(run.id)), False
     try:
+        evaluator.keep_journal(journal)
+        if change := evaluator.first_change():
+            raise SegmenterUnfit(
+                f"resume: {plan.segmenter.name} now gives another result on {change}, so a file or "
+                "library that it uses has changed. Undo that, or leave out resume to start anew. "
+                "If its results always vary a little, add engine.recheck=0"
+            )
         with run.running():
             jobs.log_start(run, job)
-            evaluator.keep_journal(journal)
             experiment = store.experiment(f"{job.experiment} trials") if trial_runs else None
             record = _carry_out(plan, survey, evaluator, run, experiment)
         finished = True
     except (KeyboardInterrupt, UserError) as error:
-        if evaluator.ledger.evaluations and not isinstance(error, DefaultsFailed):
+        if evaluator.ledger.evaluations and not isinstance(error, SegmenterUnfit):
             error.add_note(f"The counts so far are saved. To finish: segtune resume={run.id}")
         raise
     finally:

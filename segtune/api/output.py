@@ -1,5 +1,8 @@
 """Writing the files that users ask for."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,13 +12,40 @@ if TYPE_CHECKING:
     from segtune.report import Report
 
 
-def write_file(path: Path, content: bytes, key: str) -> None:
-    """``key`` is the option that named the file."""
+@contextmanager
+def replacing(path: Path, key: str) -> Iterator[Path]:
+    """A path to write to, which becomes ``path`` once whole. The option ``key`` named it."""
+    draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
+        if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+            yield path
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        yield draft
+        draft.replace(path)
     except OSError as error:
         raise UserError(f"{key}: cannot write {path}: {error.strerror}.") from error
+    except UserError as error:
+        raise UserError(str(error).replace(draft.name, path.name)) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_file(path: Path, content: bytes, key: str) -> None:
+    with replacing(path, key) as draft:
+        draft.write_bytes(content)
+
+
+def check_json_target(path: Path) -> None:
+    """Before the work, so that a mistake costs neither the result nor the file in its way."""
+    if path.is_dir():
+        raise UserError(f"json: {path} is a folder. Give a file's name.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not path.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise UserError(f"json: cannot write {path}, for {folder} is not a writable folder.")
+    if path.is_file() and path.suffix not in ("", ".json") and path.read_bytes()[:1] not in b"{[":
+        raise UserError(f"json: {path} exists, and is no earlier result. Choose another name.")
 
 
 def write_report(report: "Report", page: Path) -> Path:

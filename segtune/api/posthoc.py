@@ -13,6 +13,7 @@ from segtune.progress import Progress
 from segtune.stats import finite_interval
 from segtune.tracking import jobs
 from segtune.tracking.lookup import finished_jobs
+from segtune.tracking.store import Run, StoreError
 
 _COMPARISON_METRICS = ("mean_difference", "image_p", "sign_p", "t_p", "wins", "losses", "ties")
 
@@ -36,6 +37,7 @@ def compare(
     alpha: float = 0.05,
     t_test: bool = False,
     tracking: Keys = None,
+    progress: Progress | None = None,
 ) -> posthoc.Comparison:
     """Say which run is better on its test images, and log the comparison beside the baseline."""
     first = find_run(baseline, tracking, dataset=dataset, key="baseline")
@@ -44,20 +46,31 @@ def compare(
     )
     records = jobs.read_record(first), jobs.read_record(second)
     result = posthoc.compare_records(*records, alpha=alpha, t_test=t_test)
+    try:
+        _log_comparison(first, result)
+    except StoreError as error:
+        (progress or Progress()).say(f"The comparison was not logged, because {error}")
+    return result
+
+
+def _log_comparison(baseline: Run, result: posthoc.Comparison) -> None:
     fields = comparison_json(result)
     title = f"{result.challenger} against {result.baseline}: {result.verdict}"
-    run = first.store.start_run(first.experiment_id, title, kind="comparison")
+    run = baseline.store.start_run(baseline.experiment_id, title, kind="comparison")
     with run.running():
         run.save({"comparison.json": json.dumps(fields, indent=1).encode()})
         run.log(
             metrics=[
                 (key, fields[key], 0) for key in _COMPARISON_METRICS if fields[key] is not None
             ],
-            params={"baseline": first.id, "challenger": second.id, "alpha": alpha},
+            params={
+                "baseline": baseline.id,
+                "challenger": result.challenger_id,
+                "alpha": result.alpha,
+            },
             tags={"verdict": result.verdict},
             description=" ".join(result.explanation),
         )
-    return result
 
 
 def comparison_json(result: posthoc.Comparison) -> dict[str, Any]:

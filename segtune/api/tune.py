@@ -1,34 +1,29 @@
 """The main job."""
 
-from collections.abc import Callable, Iterable, Mapping
 from typing import Any
-
-from numpy.typing import ArrayLike
 
 from segtune.api.job import run_job
 from segtune.api.plan import make_plan
 from segtune.api.runs import TunedRun, open_store
 from segtune.config.datasets import DatasetLike
 from segtune.config.engine import load_engine
-from segtune.config.files import Keys, Reference, group_config
-from segtune.config.segmenters import SegmenterLike
+from segtune.config.files import Keys, Reference
+from segtune.config.segmenters import SegmenterLike, described
 from segtune.config.tracking import load_tracking
-from segtune.datasets.arrays import from_arrays
 from segtune.errors import UserError
 from segtune.evaluation.evaluator import Evaluator
 from segtune.progress import Progress
 from segtune.sample import InputKind
-from segtune.segmenters import Segmenter
 from segtune.tracking.jobs import read_config
 from segtune.tracking.lookup import job_by_id, last_job
 from segtune.tracking.store import Store
 
 
 def tune(
-    dataset: DatasetLike | tuple[Iterable[ArrayLike], Iterable[ArrayLike]] = "sim_planar",
-    segmenter: SegmenterLike | Callable[..., Any] = "ub",
+    dataset: DatasetLike = "sim_planar",
+    segmenter: SegmenterLike = "ub",
     *,
-    parameters: Mapping[str, Mapping[str, Any]] | None = None,
+    parameters: Keys = None,
     input: InputKind | None = None,
     sampler: Reference = "hill_climb",
     protocol: Keys = None,
@@ -55,9 +50,7 @@ def tune(
         )
         labels = segment(image, **run.recommended)
     """
-    if isinstance(dataset, tuple):
-        dataset = from_arrays(*dataset)
-    plan = make_plan(dataset, _described(segmenter, parameters, input), sampler, protocol, seed)
+    plan = make_plan(dataset, described(segmenter, parameters, input), sampler, protocol, seed)
     machines, log = load_engine(engine, workers), load_tracking(tracking)
     progress = progress or Progress()
     with Evaluator(plan.dataset, plan.segmenter, machines, progress) as evaluator:
@@ -84,16 +77,3 @@ def resume_as_logged(
     tracking = {**(tracking or {}), **config.pop("tracking")}
     options: dict[str, Any] = {"workers": workers, "engine": engine, "tracking": tracking}
     return tune(**config, **options, resume=logged.id, progress=progress)
-
-
-def _described(
-    segmenter: SegmenterLike | Callable[..., Any], parameters: Keys, input: InputKind | None
-) -> SegmenterLike:
-    changes = {key: value for key, value in [("parameters", parameters), ("input", input)] if value}
-    if callable(segmenter):
-        return {"function": segmenter, **changes}
-    if not isinstance(segmenter, Segmenter):
-        return group_config("segmenter", segmenter) | changes
-    if changes:
-        raise UserError(f"the Segmenter has its own {' and '.join(changes)}. Set them there.")
-    return segmenter

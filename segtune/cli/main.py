@@ -3,6 +3,7 @@
 import argparse
 import functools
 import gc
+import io
 import json
 import signal
 import sys
@@ -12,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from segtune.api.output import write_file
+from segtune.api.output import check_json_target, write_file
 from segtune.cli.commands import COMMANDS, config_name
 from segtune.cli.help import help_text
 from segtune.cli.progress import terminal_progress
@@ -40,6 +41,8 @@ class _Parser(argparse.ArgumentParser):
 def program() -> NoReturn:
     """The ``segtune`` program, which owns its process."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Users' names, in any locale.
     # Imports and MLflow make millions of objects; the usual pace of collection costs seconds.
     gc.set_threshold(100_000, 5, 10)
     code = main(sys.argv[1:])
@@ -56,6 +59,9 @@ def main(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt as interruption:
         print("\nInterrupted.", *getattr(interruption, "__notes__", ()), file=sys.stderr)
         return _INTERRUPTED
+    except OSError as error:  # such as a closed pipe or a full disk
+        _complain(UserError(error))
+        return 1
     except Exception:
         print(redacted(traceback.format_exc()), file=sys.stderr)
         return 1
@@ -82,7 +88,12 @@ def _main(arguments: Sequence[str]) -> int:
     if options.cfg:
         launcher.show(options.cfg, resolve=options.resolve)
         return 0
-    done: list[_Done] = launcher.run(functools.partial(_job, command))
+    try:
+        done: list[_Done] = launcher.run(functools.partial(_job, command))
+    except KeyboardInterrupt as interruption:
+        if options.multirun and command == "tune":
+            interruption.add_note("To finish the sweep, repeat its command with resume=last")
+        raise
     for file in dict.fromkeys(each.json_file for each in done if each.json_file):
         results = [each.result for each in done if each.json_file == file]
         text = json.dumps(results if options.multirun else results[0], indent=1, ensure_ascii=False)
@@ -110,8 +121,8 @@ def _job(command: str, call: Call) -> _Done:
     try:
         refuse_if_any(unknown_keys(call.config, keys_of(config_name(command))))
         json_file = call.config.pop("json", None)
-        if json_file is not None and Path(json_file).is_dir():
-            raise UserError(f"json: {json_file} is a folder. Give a file's name.")
+        if json_file is not None:
+            check_json_target(Path(json_file))
         if call.at_once > 1 and "workers" in call.config:
             call.config["workers"] = _share_of_cores(call)
         with terminal_progress(call) as progress:

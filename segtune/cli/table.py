@@ -2,6 +2,7 @@
 
 from segtune.api.totals import Totals
 from segtune.counts import OUTCOMES, THRESHOLDS, USUAL_THRESHOLD
+from segtune.posthoc.cautions import single_region_notes
 
 
 def usual_table(totals: Totals) -> list[str]:
@@ -16,4 +17,5 @@ def usual_table(totals: Totals) -> list[str]:
         "".join(f"{mean:9.2f}" for mean in means.values()),
         f"{counts.curve()[USUAL_THRESHOLD]:.1%} of the regions are correct. "
         f"AUC {totals.auc:.3f}; of F1, {counts.auc('f1'):.3f}.",
+        *single_region_notes(totals.by_image),
     ]

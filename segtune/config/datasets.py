@@ -1,20 +1,26 @@
 """Datasets from their keys."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
+
+from numpy.typing import ArrayLike
 
 from segtune.config.files import Reference, Tree, group_config
 from segtune.config.validation import call_with, target_of
 from segtune.datasets import Dataset
+from segtune.datasets.arrays import from_arrays
 from segtune.datasets.frames import CameraKeys, FrameReader, Kind, whole_camera
 
-DatasetLike: TypeAlias = Reference | Dataset
+DatasetLike: TypeAlias = Reference | Dataset | tuple[Iterable[ArrayLike], Iterable[ArrayLike]]
+"""Also ``(images, truths)``."""
 
 
 def load_dataset(reference: DatasetLike) -> tuple[Dataset, Tree | None]:
     """The dataset and, unless it came as an object, keys that load it again from anywhere."""
+    if isinstance(reference, tuple | list) and len(reference) == 2:
+        return from_arrays(reference[0], reference[1]), None
     if isinstance(reference, Dataset):
         return reference, None
     keys = group_config("dataset", reference)

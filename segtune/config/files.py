@@ -52,6 +52,8 @@ def group_config(group: str, reference: Reference) -> Tree:
     """The keys of one dataset, segmenter, sampler or matcher."""
     if isinstance(reference, Mapping):
         keys = dict(reference)
+    elif not isinstance(reference, str | os.PathLike):
+        raise UserError(f"{group} cannot be a {type(reference).__name__}. Give a name or a path.")
     elif is_yaml_path(text := os.fspath(reference)):
         keys = _users_file(group, Path(text).expanduser().resolve())
     elif text in options_of(group):
@@ -67,6 +69,8 @@ def group_config(group: str, reference: Reference) -> Tree:
 
 def with_defaults(section: str, keys: Keys) -> Tree:
     """A section of conf/config.yaml, with these keys changed."""
+    if not isinstance(keys or {}, Mapping):
+        raise UserError(f"{section} must hold keys with values, not {keys!r}.")
     return {**read_yaml(CONF / "config.yaml")[section], **(keys or {})}
 
 

@@ -46,7 +46,7 @@ class Call:
 
     config: Tree
     typed: frozenset[str]
-    """The top-level keys that were given or changed on the command line."""
+    """The keys that were given on the command line, and the sections that hold them."""
     jobs: int = 1
     """In its sweep."""
     at_once: int = 1
@@ -84,7 +84,8 @@ class Launcher:
 
     @property
     def _typed(self) -> frozenset[str]:
-        return frozenset(re.split("[.=]", each.lstrip("+~"))[0] for each in self.arguments)
+        paths = [each.lstrip("+~").partition("=")[0].split(".") for each in self.arguments]
+        return frozenset(".".join(path[: end + 1]) for path in paths for end in range(len(path)))
 
     @contextmanager
     def _hydra(self) -> Iterator[tuple[Hydra, list[str]]]:
@@ -129,13 +130,20 @@ class Launcher:
             config = self._compose(
                 hydra, [each for each in choices if unknown[1] != each.split("=")[0]]
             )
-            return _unknown_key(unknown[1], to_tree(config, resolve=False))
+            chosen = {each.partition("=")[0] for each in choices}
+            return _unknown_key(unknown[1], to_tree(config, resolve=False), chosen)
         return UserError(" ".join(text.split("\n\n")[0].split()))
 
 
-def _unknown_key(key: str, tree: Tree) -> UserError:
-    del tree["hydra"]
+def _unknown_key(key: str, tree: Tree, chosen_groups: set[str]) -> UserError:
+    options = tree.pop("hydra")["runtime"]["choices"]
     *parents, last = key.split(".")
+    hint = ""
+    if parents and options.get(group := parents[0]) and group not in chosen_groups:
+        other = "folder" if group == "dataset" else "NAME"
+        hint = (
+            f" Those are the keys of {group}={options[group]}; did you leave out {group}={other}?"
+        )
     reached: list[str] = []
     for part in parents:
         if not isinstance(tree.get(part), dict):
@@ -145,7 +153,7 @@ def _unknown_key(key: str, tree: Tree) -> UserError:
         reached.append(part)
     known = [name for name in tree if name != "_target_"]
     where = f" under {'.'.join(reached)}" if reached else ""
-    return UserError(f"{key}: there is no key {last}{where}. {suggestion(last, known)}")
+    return UserError(f"{key}: there is no key {last}{where}. {suggestion(last, known)}{hint}")
 
 
 def _resolved(config: DictConfig) -> Tree:

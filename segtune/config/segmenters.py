@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from segtune.config.files import Reference, Tree, group_config
+from segtune.config.files import Keys, Reference, Tree, group_config
 from segtune.config.validation import call_with, checked
 from segtune.errors import UserError
 from segtune.formats import LABEL_SUFFIXES, WRITABLE_SUFFIXES
@@ -17,7 +17,7 @@ from segtune.segmenters.functions import check_signature, load_function
 from segtune.segmenters.program import Program
 from segtune.segmenters.sources import source_digest
 
-SegmenterLike: TypeAlias = Reference | Segmenter
+SegmenterLike: TypeAlias = Reference | Segmenter | Callable[..., Any]
 
 _USUAL_FORMATS: dict[InputKind, str] = {
     "image": "png",
@@ -31,10 +31,24 @@ def load_segmenter(reference: SegmenterLike) -> tuple[Segmenter, Tree | None]:
     """The segmenter and, unless it holds a Python object, keys that load it again."""
     keys = None
     if not isinstance(reference, Segmenter):
-        keys = group_config("segmenter", reference)
+        keys = _keys(reference)
         reference = call_with(_segmenter, keys, "segmenter")
     segmenter = replace(reference, source=reference.source or source_digest(reference.function))
     return segmenter, None if keys is None or callable(keys.get("function")) else keys
+
+
+def described(segmenter: SegmenterLike, parameters: Keys, input: InputKind | None) -> SegmenterLike:
+    """The segmenter with these keys set, as a plain function needs them."""
+    changes = {key: value for key, value in [("parameters", parameters), ("input", input)] if value}
+    if not changes:
+        return segmenter
+    if isinstance(segmenter, Segmenter):
+        raise UserError(f"the Segmenter has its own {' and '.join(changes)}. Set them there.")
+    return _keys(segmenter) | changes
+
+
+def _keys(reference: Reference | Callable[..., Any]) -> Tree:
+    return {"function": reference} if callable(reference) else group_config("segmenter", reference)
 
 
 def parameters_of(keys: Mapping[str, Any], prefix: str) -> tuple[Parameter, ...]:

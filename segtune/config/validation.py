@@ -2,8 +2,9 @@
 
 import inspect
 import pkgutil
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_origin, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
@@ -11,6 +12,7 @@ from segtune.errors import UserError, refuse_if_any, suggestion
 
 T = TypeVar("T")
 
+_PREAMBLE = r"^Input should be |valid |, (unable|got) .*"
 _LENIENT = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
 
 
@@ -24,7 +26,7 @@ def call_with(function: Callable[..., T], keys: object, section: str = "") -> T:
     problems = unknown_keys(keys, parameters, prefix)
     arguments = {}
     for name, parameter in parameters.items():
-        if name in keys and keys[name] != "???":
+        if name in keys and not (isinstance(keys[name], str) and keys[name] == "???"):
             try:
                 arguments[name] = checked(hints.get(name, Any), keys[name], f"{prefix}{name}")
             except UserError as error:
@@ -44,11 +46,23 @@ def unknown_keys(keys: Iterable[str], known: Collection[str], prefix: str = "") 
 
 
 def checked(annotation: Any, value: object, key: str) -> Any:
+    value = _without_numpy(value)
+    if get_origin(annotation) is tuple and isinstance(value, int):
+        value = [value]
     try:
         return TypeAdapter(tuple[annotation], config=_LENIENT).validate_python((value,))[0]
     except ValidationError as error:
-        cause = error.errors()[-1]["msg"].replace("Input should be", "it must be")
-        raise UserError(f"{key} cannot be {value!r}: {cause}.") from None
+        wanted = (re.sub(_PREAMBLE, "", each["msg"]) for each in error.errors())
+        kinds = " or ".join(dict.fromkeys(wanted)).replace("tuple", "list")
+        spelling = ", written [a, b]" if kinds == "a list" else ""
+        raise UserError(f"{key} cannot be {value!r}: it must be {kinds}{spelling}.") from None
+
+
+def _without_numpy(value: Any) -> Any:
+    """Pydantic would turn NumPy's integers into floats."""
+    if type(value) in (list, tuple):
+        return [_without_numpy(each) for each in value]
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def target_of(keys: Mapping[str, Any], prefix: str) -> Callable[..., Any]:

@@ -50,7 +50,8 @@ def from_arrays(
     frames = FrameReader(kind, depth_scale, whole_camera(camera), channel)
     if kind != "image":
         frames.required_scale()
-    rules = TruthRules.of([partial(as_labels, truth) for truth in truths], ignore)
+    readers = (partial(as_labels, truth) for truth in truths)
+    rules = TruthRules.of(dict(zip(item_names, readers, strict=True)), ignore)
     items = tuple(
         Item(item_name, partial(_load, item_name, image, truth, frames, rules), group)
         for item_name, image, truth, group in zip(

@@ -45,7 +45,7 @@ def folder(
     if kind != "image" and not all(_is_cloud(pair.first) for pair in pairs):
         frames.required_scale()
     read = partial(read_labels, annotation=annotation, camera=frames.camera)
-    rules = TruthRules.of([partial(read, pair.second) for pair in pairs], ignore)
+    rules = TruthRules.of({pair.name: partial(read, pair.second) for pair in pairs}, ignore)
     pools, pool_notes = _pools(pairs)
     items = tuple(
         Item(pair.name, partial(_load, pair, frames, read, rules), _group(pair.name, group), pool)

@@ -37,7 +37,7 @@ def label_pairs(
     """
     pairs = _pairs(Path(truth).expanduser(), Path(found).expanduser())
     read_truth = partial(read_labels, annotation=annotation, camera=camera)
-    rules = TruthRules.of([partial(read_truth, pair.first) for pair in pairs], ignore)
+    rules = TruthRules.of({pair.name: partial(read_truth, pair.first) for pair in pairs}, ignore)
 
     def load(pair: Pair) -> tuple[Labels, Labels]:
         true_labels, found_labels = read_truth(pair.first), read_labels(pair.second, camera=camera)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from segtune.datasets.contract import Dataset, Item
 from segtune.errors import UserError, refuse_if_any
+from segtune.formats import without_copies
 from segtune.progress import Progress
 from segtune.sample import InputKind, Sample
 
@@ -60,11 +61,11 @@ def survey(dataset: Dataset, kind: InputKind, *, threads: int, progress: Progres
 
 def _examine(sample: Sample, kind: InputKind) -> _Finding:
     frame = sample.frame
-    pixels = _digest("", frame.image)
+    pixels = _digest("", without_copies(frame.image))
     return _Finding(
         pixels=pixels,
         whole=_digest(
-            repr((pixels, frame.camera, sorted(sample.ignore))),
+            repr((pixels, frame.image.shape, frame.camera, sorted(sample.ignore))),
             *(array for array in (sample.truth, frame.depth, frame.points) if array is not None),
         ),
         has_regions=_has_regions(sample),

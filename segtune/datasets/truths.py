@@ -1,6 +1,7 @@
 """From a user's labels to ground truth: binary masks, ignored labels and unmeasured pixels."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ from segtune.errors import UserError
 from segtune.sample import Frame, Labels, Sample
 
 _MAX_READERS = 8
+_LEAST_READ = 20
 _MIN_SMOOTHING_SHADES = 16
 
 
@@ -25,31 +27,35 @@ class TruthRules:
     ignore: tuple[int, ...]
     binary: bool
     """Whether the labels are foreground masks, each piece of which is a region."""
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, readers: Sequence[Callable[[], Labels]], ignore: Iterable[int]) -> "TruthRules":
-        """Read label images until one proves that they are not all binary masks."""
+    def of(cls, readers: Mapping[str, Callable[[], Labels]], ignore: Iterable[int]) -> "TruthRules":
+        """Read label images, by name, until it is plain that they are not all binary masks."""
         ignore = tuple(ignore)
-        any_region = any_ignored = False
+        seen: defaultdict[str, list[str]] = defaultdict(list)
         with reading_threads() as threads:
-            for kind in threads.map(partial(_census, ignore=ignore), readers):
-                if kind == "several":
+            kinds = threads.map(partial(_census, ignore=ignore), readers.values())
+            for count, (name, kind) in enumerate(zip(readers, kinds, strict=True), 1):
+                seen[kind].append(name)
+                if seen["several"] and count >= _LEAST_READ:
                     threads.shutdown(cancel_futures=True)
-                    return cls(ignore, binary=False)
-                any_region |= kind == "one"
-                any_ignored |= kind == "only ignored"
-        if any_ignored and not any_region:
+                    break
+        if odd := seen["several"]:
+            note = (
+                f"Most of the true labels look like binary masks, but those of {', '.join(odd)} "
+                "hold several values, so none was split into its pieces."
+            )
+            return cls(ignore, False, (note,) if len(seen["one"]) > len(odd) else ())
+        if seen["only ignored"] and not seen["one"]:
             raise UserError(
                 f"ignore={list(ignore)} leaves the labels with no region at all. "
                 "If that value marks the objects, as in a mask of 0 and 255, do not ignore it."
             )
-        return cls(ignore, binary=any_region)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        if not self.binary:
-            return ()
-        return ("The true labels are binary masks, so each was split into 4-connected regions.",)
+        if not seen["one"]:
+            return cls(ignore, False)
+        note = "The true labels are binary masks, so each was split into 4-connected regions."
+        return cls(ignore, True, (note,))
 
     def regions(self, labels: Labels) -> Labels:
         # Tools use -1 both for background and for "not annotated"; it is rarely a region.

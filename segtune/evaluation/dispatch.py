@@ -36,8 +36,8 @@ class Dispatcher:
         self._workers.close()
 
     @property
-    def worker_count(self) -> int:
-        return len(self._workers.available())
+    def workers(self) -> list[Worker]:
+        return self._workers.available()
 
     @property
     def time_limit(self) -> float:
@@ -62,7 +62,7 @@ class Dispatcher:
             while taken := self._backlog.take(worker):
                 handle(worker, *taken)
 
-        workers = self._workers.available()
+        workers = self.workers
         self._backlog.fill(tasks, workers)
         threads = ThreadPoolExecutor(len(workers))
         try:

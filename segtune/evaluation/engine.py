@@ -19,6 +19,8 @@ class Engine:
     """Seconds for one evaluation; None scales it from the time of the defaults."""
     cache_mb: NonNegativeInt = 256
     share: bool = True
+    recheck: NonNegativeInt = 4
+    """How many saved evaluations a resumed job repeats."""
 
     def start(self) -> Workers:
         if self.address is None:

@@ -1,6 +1,7 @@
 """Evaluates each distinct (image, setting) once, whatever the segmenter does."""
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -15,13 +16,15 @@ from segtune.evaluation.engine import Engine
 from segtune.evaluation.journal import Entry, Journal, Key
 from segtune.evaluation.ledger import Ledger
 from segtune.evaluation.messages import Batch, Result, Worker
-from segtune.parameters import Setting
+from segtune.parameters import Setting, format_setting
 from segtune.progress import Progress
 from segtune.segmenters import Segmenter
 
+_RECHECK_SECONDS = 5
 
-class DefaultsFailed(UserError):
-    """The segmenter cannot even run untuned, so there is nothing to go on with."""
+
+class SegmenterUnfit(UserError):
+    """The job cannot go on with the segmenter as it is, so resuming would not help."""
 
 
 class Request(NamedTuple):
@@ -37,7 +40,7 @@ class Evaluator:
     ) -> None:
         self.segmenter = segmenter
         self.progress = progress
-        self._share = engine.share
+        self._share, self._recheck = engine.share, engine.recheck
         self._names = tuple(segmenter.defaults)
         self._default_key = self._key(segmenter.defaults)
         read = [name for stage in segmenter.stages for name in stage.reads if name in self._names]
@@ -61,6 +64,20 @@ class Evaluator:
         for entry in journal.replay():
             self._record(entry)
         self._journal = journal
+
+    def first_change(self) -> str | None:
+        """Repeat a few past evaluations, and name one that now gives other counts, if any does."""
+        deadline = time.monotonic() + _RECHECK_SECONDS
+        for image, key in self.ledger.spread(self._recheck):
+            setting = dict(zip(self._names, key, strict=True))
+            reply = self.dispatcher.send(self.dispatcher.workers[0], Batch(image, (setting,)))
+            if not isinstance(reply, Result) or Counts(reply.rows) != self.ledger.counts(
+                key, [image]
+            ):
+                return f"{image} with {format_setting(setting)}"
+            if time.monotonic() > deadline:
+                break
+        return None
 
     def try_defaults(self, images: Sequence[str]) -> Counts:
         """Evaluate the defaults, which sets the time limit. If they fail, so does the job."""
@@ -133,7 +150,7 @@ class Evaluator:
                 return
             for index, _, cause in entry.failures:
                 if entry.keys[index] == self._default_key:
-                    raise DefaultsFailed(
+                    raise SegmenterUnfit(
                         f"{self.segmenter.name} fails at its defaults on {entry.image}: {cause}"
                     )
             if entry.keys == [self._default_key]:

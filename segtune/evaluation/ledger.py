@@ -42,6 +42,18 @@ class Ledger:
         known = self._index[key]
         return Counts(self._rows[[known[image] for image in images]])
 
+    def spread(self, count: int) -> list[tuple[str, Key]]:
+        """Some successful evaluations, from all over the job. Those that found most tell most."""
+        pairs = [
+            (row, image, key)
+            for key, known in self._index.items()
+            for image, row in known.items()
+            if (image, key) not in self._failures
+        ]
+        found, step = Counts(self._rows).of("correct")[:, 0], len(pairs) / max(count, 1)
+        parts = [pairs[round(at * step) : round((at + 1) * step)] for at in range(count)]
+        return [max(part, key=lambda pair: found[pair[0]])[1:] for part in parts if part]
+
     @property
     def failures(self) -> tuple[Failure, ...]:
         return tuple(self._failures[pair] for pair in sorted(self._failures, key=repr))

@@ -5,6 +5,7 @@ worker that holds its image nor end one worker that hangs.
 """
 
 import gc
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -112,6 +113,7 @@ def _ending(exit_code: int) -> str:
 
 def _work(connection: Connection, lifeline: Connection, idle_limit: float | None) -> None:
     _die_with_parent(lifeline)
+    multiprocessing.set_start_method(None, force=True)  # Python's own, for a segmenter's pools
     from segtune.evaluation.bench import serve, set_up
     from segtune.segmenters.functions import describe
 

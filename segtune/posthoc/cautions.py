@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from segtune.counts import Counts
 from segtune.parameters import format_value
 from segtune.record import Record
 
@@ -16,7 +17,8 @@ def edge_notes(record: Record) -> Iterator[str]:
         edges: Counter[str | None] = Counter(parameter.edge_at(s[parameter.name]) for s in settings)
         for edge, value in (("low", parameter.low), ("high", parameter.high)):
             recommended = record.recommended[parameter.name] == value != parameter.default
-            if value is not None and (recommended or 2 * edges[edge] >= len(settings)):
+            # Zero usually means "off", with nothing beyond it.
+            if value and (recommended or 2 * edges[edge] >= len(settings)):
                 yield (
                     f"{parameter.name} is at the {edge} edge of its range, {format_value(value)}, "
                     f"in {edges[edge]} of {len(settings)} tuned settings. Consider widening it."
@@ -32,3 +34,16 @@ def unused_image_notes(record: Record) -> Iterator[str]:
                 f"The {pool} sets hold only {used} of that pool's {len(names)} images. "
                 "Raise protocol.set_size to use more."
             )
+
+
+def single_region_notes(by_image: Counts) -> Iterator[str]:
+    """A foreground mask given as the result is one region, and scores next to nothing."""
+    if by_image.found_regions.max() == 1 and by_image.truth_regions.mean() >= 2:
+        yield (
+            "Each result is a single region at most, while the truth has several. If it is a "
+            "foreground mask, give each piece a label, as scipy.ndimage.label does."
+        )
+
+
+def run_notes(record: Record) -> list[str]:
+    return [*single_region_notes(record.test), *edge_notes(record), *unused_image_notes(record)]

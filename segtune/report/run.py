@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from segtune.counts import USUAL_THRESHOLD
 from segtune.parameters import Parameter, defaults_of, format_setting, format_value
 from segtune.posthoc import Comparison, pooled_auc
-from segtune.posthoc.cautions import edge_notes, unused_image_notes
+from segtune.posthoc.cautions import run_notes
 from segtune.posthoc.compare import untuned
 from segtune.posthoc.images import total
 from segtune.posthoc.phrases import count_of
@@ -36,7 +36,7 @@ def headline_numbers(record: Record) -> Numbers:
 
 
 def cautions(record: Record) -> list[str]:
-    notes = [*edge_notes(record), *unused_image_notes(record)]
+    notes = run_notes(record)
     if record.failures:
         notes.append(
             f"The segmenter failed {count_of(len(record.failures), 'time')}. Each failure scored "

@@ -102,12 +102,12 @@ class Score:
 class Truth:
     """Ground truth, encoded once to score many results."""
 
-    def __init__(self, labels: ArrayLike, *, ignore: Iterable[int] = ()) -> None:
+    def __init__(self, labels: ArrayLike, *, ignore: Iterable[int] | int = ()) -> None:
         labels = _as_labels(labels, "truth")
         self.shape = labels.shape
         ends, values = runs_of(labels)
         indices = np.full(len(values), NO_REGION)
-        for label in ignore:
+        for label in ignore if isinstance(ignore, Iterable) else [ignore]:
             indices[values == label] = IGNORED
         in_region = (values != 0) & (indices != IGNORED)
         indices[in_region], self._labels = number_values(values[in_region])
@@ -132,7 +132,7 @@ class Truth:
         )
 
 
-def score(truth: ArrayLike, found: ArrayLike, *, ignore: Iterable[int] = ()) -> Score:
+def score(truth: ArrayLike, found: ArrayLike, *, ignore: Iterable[int] | int = ()) -> Score:
     """Classify every region of two label images, at ten overlap thresholds.
 
     Label 0 is no region; any other label is one region, even in pieces. Pixels whose true label

@@ -7,7 +7,10 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Callable, Collection
+from contextlib import chdir
 from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
 from modulefinder import ModuleFinder
 from pathlib import Path
 from types import ModuleType
@@ -27,31 +30,37 @@ class FileFunction:
     name: str
 
     def __call__(self, *arguments: Any, **parameters: Any) -> Any:
-        return self.__wrapped__(*arguments, **parameters)
+        return self.load()(*arguments, **parameters)
 
     @property
     def stages(self) -> tuple[Stage, ...] | None:
-        return getattr(self.__wrapped__, "stages", None)
+        return getattr(self.load(), "stages", None)
 
-    @property
-    def __wrapped__(self) -> Callable[..., Any]:
-        # Named by content, so that two files called mine.py never mix.
-        module_name = f"{Path(self.file).stem.replace('.', '_')}_{self.sources.digest[:12]}"
-        if module_name not in sys.modules:
-            self._run_as(module_name)
-        return _function_of(sys.modules[module_name], self.name, self.file)
+    def load(self) -> Callable[..., Any]:
+        return _function_of(_module(self.sources, self.file), self.name, self.file)
 
-    def _run_as(self, module_name: str) -> None:
-        folder = self.sources.local_folder()
-        sys.path.insert(0, str(folder))
-        module = sys.modules[module_name] = ModuleType(module_name)
-        module.__file__ = str(folder / self.file)
-        try:
-            code = compile(dict(self.sources.files)[self.file], module.__file__, "exec")
-            exec(code, vars(module))
-        except BaseException:
-            del sys.modules[module_name]
-            raise
+
+_earlier_files: set[str] = set()
+
+
+@cache
+def _module(sources: Sources, file: str) -> ModuleType:
+    """Run the file under its own name, by which a process that it starts can import it too."""
+    # Two segmenters in one sweep may each have a helper.py.
+    for name, module in list(sys.modules.items()):
+        if _earlier_files and inspect.getattr_static(module, "__file__", None) in _earlier_files:
+            del sys.modules[name]
+    root = sources.local_folder()
+    _earlier_files.update(str(root / name) for name, _ in sources.files)
+    sys.path[:0] = dict.fromkeys(map(str, [(root / file).parent, root]))
+    *packages, stem = Path(file).with_suffix("").parts
+    name = ".".join([*packages, stem])
+    if name in sys.modules or not stem.isidentifier():
+        name = f"_{sources.digest}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__, module.__package__ = str(root / file), ".".join(packages)
+    exec(compile(dict(sources.files)[file], module.__file__, "exec"), vars(module))
+    return module
 
 
 def load_function(reference: str, folder: Path) -> Callable[..., Any]:
@@ -62,31 +71,34 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
             f"function: {reference!r} must look like file.py:segment or package.module:segment."
         )
     try:
-        if not place.endswith(".py"):
+        with chdir("."):  # Importing it may change the folder, and so where results go.
+            if path := _file_named(place, folder):
+                function = _in_file(path, name)
+                function.load()
+                return function
             return _function_of(importlib.import_module(place), name, place)
-        path = (folder / Path(place).expanduser()).resolve()
-        if not path.is_file():
-            raise UserError(f"function: there is no file {path}. Its path is relative to the YAML.")
-        function = FileFunction(_with_neighbours(path), path.name, name)
-        inspect.unwrap(function)
     except UserError:
         raise
     except (Exception, SystemExit) as error:
         raise UserError(f"function: importing {place} failed with {describe(error)}") from error
-    return function
 
 
 def check_signature(function: Callable[..., Any], names: Collection[str], inputs: int = 1) -> None:
     """Refuse a function that cannot be called with its inputs and these parameters."""
+    if isinstance(function, FileFunction):
+        function = function.load()
     stages = getattr(function, "stages", None) or ()
     read = {name for stage in stages for name in stage.reads}
     if stages and (unread := set(names) - read):
-        name = min(unread)
-        raise UserError(f"parameters.{name}: no stage reads it. {suggestion(name, read)}")
+        raise UserError(
+            f"parameters.{min(unread)}: no stage reads it. A stage must name in its signature "
+            f"each parameter that it reads, and these name: {', '.join(sorted(read))}."
+        )
     calls = [(stage.function, set(stage.reads) & set(names)) for stage in stages]
-    for callee, given in calls or [(inspect.unwrap(function), set(names))]:
+    for callee, given in calls or [(function, set(names))]:
         try:
-            signature = inspect.signature(callee)
+            # A decorator may supply arguments, so only the outermost signature counts.
+            signature = inspect.signature(getattr(callee, "py_func", callee), follow_wrapped=False)
         except ValueError:  # compiled functions may have none
             continue
         try:
@@ -121,8 +133,27 @@ def _function_of(module: ModuleType, name: str, place: str) -> Callable[..., Any
     return function
 
 
-def _with_neighbours(path: Path) -> Sources:
-    finder = ModuleFinder(path=[str(path.parent)])
-    finder.run_script(str(path))
+def _file_named(place: str, folder: Path) -> Path | None:
+    """None for a module that is installed."""
+    if not place.endswith(".py"):
+        beside = folder.joinpath(*place.split(".")).with_suffix(".py").resolve()
+        return beside if beside.is_file() and not find_spec(place.partition(".")[0]) else None
+    path = (folder / Path(place).expanduser()).resolve()
+    if not path.is_file():
+        raise UserError(f"function: there is no file {path}. Its path is relative to the YAML.")
+    return path
+
+
+def _in_file(path: Path, name: str) -> FileFunction:
+    """With the modules that the file imports from its own folder or package."""
+    root = path.parent
+    while (root / "__init__.py").is_file() and root.name.isidentifier():
+        root = root.parent
+    file = path.relative_to(root)
+    finder = ModuleFinder(path=[str(path.parent), str(root)])
+    if root == path.parent:
+        finder.run_script(str(path))
+    else:
+        finder.import_hook(".".join(file.with_suffix("").parts))
     files = [vars(module)["__file__"] for module in finder.modules.values()]
-    return Sources.read(path.parent, [Path(file) for file in files if file])
+    return FileFunction(Sources.read(root, map(Path, filter(None, files))), file.as_posix(), name)

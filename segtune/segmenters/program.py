@@ -63,7 +63,13 @@ class Program:
     def _encode(self, image: NDArray[Any]) -> bytes:
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, f"input{self.input_format}")
-            write_image(path, image)
+            try:
+                write_image(path, image)
+            except UserError as error:
+                raise UserError(
+                    f"its input cannot be written: {error.__cause__} Or change input_format, "
+                    "input or dataset.channel to suit the program."
+                ) from error
             return path.read_bytes()
 
     def _run(self, encoded: bytes, /, **parameters: Value) -> Labels:

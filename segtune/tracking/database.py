@@ -1,6 +1,10 @@
 """What MLflow leaves undone for a store that is a database."""
 
+import atexit
+import os
+import shutil
 import sqlite3
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -34,8 +38,17 @@ def create_if_absent(database: Path) -> None:
         draft.replace(database)
 
 
-def follow_move(database: Path) -> None:
-    """MLflow stores absolute paths: point them at the artifacts that lie beside the database."""
+def writable(database: Path) -> Path:
+    """The database or, if it is read-only, a copy that lasts as long as this process."""
+    if os.access(database, os.W_OK) and os.access(database.parent, os.W_OK):
+        return database
+    folder = tempfile.mkdtemp(prefix="segtune-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(shutil.copyfile(database, Path(folder, database.name)))
+
+
+def follow_move(database: Path, home: Path) -> None:
+    """MLflow stores absolute paths: point them at the artifacts that now lie in ``home``."""
     with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
         experiments = connection.execute(
             "SELECT experiment_id, artifact_location, value FROM experiments "
@@ -43,7 +56,7 @@ def follow_move(database: Path) -> None:
             (ARTIFACT_FOLDER_TAG,),
         ).fetchall()
         for experiment_id, old, folder in experiments:
-            if old != (new := (database.parent / folder).as_uri()):
+            if old != (new := (home / folder).as_uri()):
                 connection.execute(
                     "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?",
                     (new, experiment_id),

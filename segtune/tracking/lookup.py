@@ -6,6 +6,8 @@ from segtune.errors import UserError, suggestion
 from segtune.tracking.jobs import IDENTITY_TAG, KIND, Job, name_tags
 from segtune.tracking.store import Run, Store
 
+_SHORT_ID = 8  # as reports show it
+
 
 def run_to_resume(store: Store, reference: str, job: Job, *, alone: bool) -> Run | None:
     """The run that ``job`` continues; None if it was killed before it had one.
@@ -52,7 +54,11 @@ def finished_job(store: Store, reference: str, *, dataset: str | None, key: str)
     tags = name_tags(dataset, None if reference == "last" else reference)
     for run in store.runs(kind=KIND, tags=tags, finished=True, limit=1):
         return run
-    names = {run.tags["segmenter"] for run in finished_jobs(store, dataset)}
+    runs = finished_jobs(store, dataset)
+    starting = [run for run in runs if run.id.startswith(reference)]
+    if len(starting) == 1 and len(reference) >= _SHORT_ID:
+        return starting[0]
+    names = {run.tags["segmenter"] for run in runs}
     raise UserError(
         f"{key}: {reference} is neither a run's id nor a segmenter with a finished run"
         f"{f' on {dataset}' if dataset else ''}. {suggestion(reference, names)}"

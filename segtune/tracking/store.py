@@ -18,7 +18,7 @@ from typing import Any, Literal
 
 from segtune.errors import UserError, redacted
 from segtune.tracking import database
-from segtune.tracking.location import Location
+from segtune.tracking.location import Location, sqlite_uri
 
 Status = Literal["RUNNING", "FINISHED", "FAILED", "KILLED"]
 Point = tuple[str, float, int]
@@ -48,14 +48,17 @@ class Store:
             )
         from mlflow import MlflowClient
 
-        is_database_server = not location.database and not location.is_server
+        self.is_read_only = False
         with self.explaining():
-            if location.database:
-                database.create_if_absent(location.database)
-            with database.sole_opener(location.uri) if is_database_server else nullcontext():
-                self.client = MlflowClient(location.uri)
-            if location.database:
-                database.follow_move(location.database)
+            if file := location.database:
+                database.create_if_absent(file)
+                opened = file if create else database.writable(file)
+                self.is_read_only = opened != file
+                self.client = MlflowClient(sqlite_uri(opened))
+                database.follow_move(opened, location.folder)
+            else:
+                with nullcontext() if location.is_server else database.sole_opener(location.uri):
+                    self.client = MlflowClient(location.uri)
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -83,6 +86,8 @@ class Store:
     def start_run(
         self, experiment_id: str, name: str, *, kind: str, tags: Mapping[str, str] | None = None
     ) -> "Run":
+        if self.is_read_only:
+            raise StoreError(f"the MLflow store {self.location} is read-only.")
         own = {"segtune.kind": kind, "segtune.format": str(FORMAT), **(tags or {})}
         with self.explaining():
             return self._view(self.client.create_run(experiment_id, tags=own, run_name=name))
@@ -156,7 +161,12 @@ class Store:
             )
         if isinstance(error, ImportError):
             return f"needs the package {error.name}. For PostgreSQL: pip install '.[postgres]'"
-        return f"failed: {redacted(str(error)).strip().splitlines()[0][:400]}"
+        cause: BaseException = error
+        while not isinstance(cause, OSError) and cause.__cause__:
+            cause = cause.__cause__
+        mend = "is writable, with room on its disk" if self.location.database else "can be reached"
+        said = redacted(str(cause)).strip().partition("\n")[0][:400].rstrip(".")
+        return f"failed: {said}. See that it {mend}."
 
 
 @dataclass(frozen=True)

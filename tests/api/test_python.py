@@ -51,11 +51,9 @@ def test_tune_and_compare_on_arrays_and_closures(tmp_path, empty_store, monkeypa
     assert (comparison.verdict, comparison.mean_difference) == ("challenger", 0.5)
     with pytest.raises(segtune.UserError, match="a Python object"):
         segtune.evaluate(run=whole)
-    assert segtune.evaluate(dataset, whole_again(threshold), run=whole).auc == 1
-
-
-def whole_again(function):
-    return {"function": function, "parameters": LEVEL, "input": "gray"}
+    arrays = list(zip(*map(scene, range(3)), strict=True))
+    assert segtune.evaluate(arrays, threshold, run=whole).auc == 1
+    assert segtune.check(arrays, threshold, parameters=LEVEL, input="gray").true_regions == 4
 
 
 def test_every_public_name_resolves():

@@ -1,5 +1,6 @@
 """The commands that start from a logged run."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import segtune
 from segtune.tracking.location import Location
 from segtune.tracking.store import Store
 from tests.commands import refusal_of, result_of, run
-from tests.toys import scene
+from tests.toys import YAML, scene, write_problem, write_segmenter
 
 
 def test_select_repeats_the_runs_choice_at_any_level(copied):
@@ -104,3 +105,40 @@ def test_kinect_clouds_go_through_check_and_apply(data, here):
     result_of(*keys, "protocol.n_params=1", "protocol.sets=1")
     files = result_of("apply", f"input={data / 'mosd'}", "output=planes")["files"]
     assert [Image.open(file).size for file in files] == [(640, 480)] * 12
+
+
+def test_a_runs_setting_is_never_used_with_another_segmenter_unasked(here):
+    result_of(*write_problem(here, images=3), "protocol.n_params=1")
+    write_segmenter(here, "image = image / 2")
+    assert "code of toy has changed" in refusal_of("apply", "input=images", "output=found")
+    assert result_of("evaluate", "run=toy", "segmenter=toy.yaml")["auc"] == 0
+    keys = ["evaluate", "run=toy", "segmenter=toy.yaml"]
+    assert "whole setting" in refusal_of(*keys, "segmenter.parameters.level.default=0.3")
+    (here / "toy.yaml").write_text(YAML.replace("gray", "image"))
+    assert "had the input gray" in refusal_of(*keys)
+
+
+def test_a_short_id_names_a_run(copied):
+    assert result_of("select", f"run={copied.result['run_id'][:8]}")["n_params"] == 2
+
+
+def test_a_read_only_copy_of_a_store_still_gives_a_verdict(copied, monkeypatch):
+    before = Path("mlruns/mlflow.db").read_bytes()
+    # Permissions would not stop root.
+    monkeypatch.setattr("os.access", lambda path, mode: mode != os.W_OK and Path(path).exists())
+    ran = run("compare", "baseline=toy", "challenger=toy")
+    assert "Verdict: undecided" in ran.out
+    assert "not logged" in ran.err
+    assert Path("mlruns/mlflow.db").read_bytes() == before
+
+
+def test_check_points_at_likely_mistakes(tmp_path):
+    keys = write_problem(tmp_path, images=3, fault="return (image > 0.5).astype(np.uint8) * 255")
+    camera = [f"dataset.camera.{name}=320" for name in ("fx", "fy", "cx", "cy")]
+    keys += ["workers=1", "dataset.kind=depth", "dataset.depth_scale=1000", *camera]
+    depth, centre, mask = result_of("check", *keys, cwd=tmp_path)["notes"]
+    assert "from 64,000 to" in depth
+    assert "far from the middle" in centre
+    assert "foreground mask" in mask
+    write_segmenter(tmp_path, "return np.random.default_rng().integers(0, 900, image.shape)")
+    assert "two different results" in refusal_of("check", *keys, cwd=tmp_path)

@@ -39,6 +39,10 @@ from tests.toys import YAML, write_problem
         ("dataset=folder", "dataset.images is needed"),
         ("dataset=abw dataset.root=absent", "dataset.root"),
         ("engine=dask", "engine.address is needed"),
+        ("dataset.images=cells", "did you leave out dataset=folder?"),
+        ("json=/dev/null/result.json", "not a writable folder"),
+        ("check output=preview.jpg", "must end in .png"),
+        ("apply input=. output=found.png", "must be a folder"),
         ("json=.", "is a folder"),
         ("score truth=a.png", "found is needed"),
         ("score truth=a.png found=b.png", "a.png"),
@@ -65,9 +69,17 @@ def test_all_bad_files_are_named_at_once(tmp_path):
 def test_the_same_image_in_two_pools_is_refused(tuned, tmp_path):
     keys = write_problem(tmp_path)
     original, copy = (tuned.result["pools"][pool][0] for pool in ("train", "test"))
-    Image.open(tmp_path / f"images/{original}.png").save(tmp_path / f"images/{copy}.tif")
+    Image.open(tmp_path / f"images/{original}.png").convert("RGB").save(
+        tmp_path / f"images/{copy}.tif"
+    )
     (tmp_path / f"images/{copy}.png").unlink()
     assert "are the same image, in different pools" in refusal_of(*keys, cwd=tmp_path)
+
+
+def test_json_never_replaces_another_kind_of_file(tmp_path):
+    (tmp_path / "toy.yaml").write_text(YAML)
+    assert "is no earlier result" in refusal_of("json=toy.yaml", cwd=tmp_path)
+    assert (tmp_path / "toy.yaml").read_text() == YAML
 
 
 def test_a_range_segmenter_needs_depth_and_a_camera(tuned, tmp_path):

@@ -107,3 +107,13 @@ def test_four_jobs_at_once_in_an_empty_folder(tuned, tmp_path):
     runs = Store(Location.of(str(tmp_path / "mlruns"))).runs(kind="tuning", finished=True)
     assert len(runs) == 4
     assert len({run.experiment_id for run in runs}) == 1
+
+
+def test_changed_weights_are_noticed_though_the_code_is_the_same(here):
+    (here / "gain").write_text("1")
+    keys = write_problem(here, fault=STALLING + "image = image * float(open('gain').read())")
+    interrupt(here, keys, signal.SIGINT)
+    (here / "gain").write_text("3")
+    assert "now gives another result" in refusal_of("resume=last")
+    (here / "gain").write_text("1")
+    assert result_of("resume=last")["test_auc"] == [1] * 9

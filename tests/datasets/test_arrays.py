@@ -95,3 +95,9 @@ def test_a_smoothed_mask_is_refused_but_many_small_regions_are_not():
 def test_a_mistake_is_named(keys, cause):
     with pytest.raises(UserError, match=cause):
         from_arrays(**{"images": [IMAGE] * 2, "truths": [LABELS] * 2, **keys}).items[0].load()
+
+
+def test_one_odd_mask_among_binary_ones_is_named():
+    masks = [[[255, 0, 255]], [[255, 0, 254]], [[255, 0, 255]]]
+    (note,) = from_arrays(masks, masks, names="abc").notes
+    assert "those of b hold several values" in note

@@ -55,7 +55,7 @@ def test_masks_are_split_only_if_all_are_binary(root):
     add(root, "d")
     dataset = load(root)
     np.testing.assert_array_equal(dataset.items[0].load().truth, MASK)
-    assert dataset.notes == ()
+    assert "those of d hold several values" in dataset.notes[0]
 
 
 def test_depth_in_three_equal_channels(root):

@@ -11,7 +11,7 @@ import pytest
 
 from segtune import Parameter, Segmenter, from_arrays, score, stages
 from segtune.evaluation.engine import Engine
-from segtune.evaluation.evaluator import DefaultsFailed, Evaluator, Request
+from segtune.evaluation.evaluator import Evaluator, Request, SegmenterUnfit
 from segtune.progress import Progress
 from tests.commands import is_gone, wait_until
 
@@ -142,5 +142,5 @@ def test_failing_defaults_stop_the_job_with_the_segmenters_own_error():
         return image if image.size == 8 else {}["weights"]
 
     message = "toy fails at its defaults on b: KeyError: 'weights'"
-    with evaluator(segment) as it, pytest.raises(DefaultsFailed, match=message):
+    with evaluator(segment) as it, pytest.raises(SegmenterUnfit, match=message):
         it.try_defaults(NAMES[:2])

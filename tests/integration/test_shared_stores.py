@@ -94,4 +94,4 @@ def test_a_server_that_goes_away_loses_nothing(tuned, tmp_path, monkeypatch):
         result = result_of("resume=last", f"tracking.uri={uri}", cwd=tmp_path)
         assert logged_shape(uri=uri) == logged_shape(tuned.folder)
     assert without_id(result) == without_id(tuned.result)
-    assert len((tmp_path / "calls").read_text()) == 3  # for the report's pictures
+    assert len((tmp_path / "calls").read_text()) == 4 + 3  # to recheck, and for pictures

@@ -1,6 +1,8 @@
+import functools
 import pickle
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -133,3 +135,63 @@ def test_a_files_stages_share_a_slow_first_step(here):
         )
     assert result_of(*keys, "workers=1")["evaluations"] > 100
     assert len((here / "predictions").read_text()) <= 18
+
+
+def function_in(folder, files, reference="seg.py:segment", **keys):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return load_segmenter({"function": reference, "folder": folder, **keys})[0].function
+
+
+def test_two_folders_helpers_of_one_name_do_not_mix(tmp_path):
+    segment = "from utils import VALUE\ndef segment(image): return VALUE"
+    first, second = (
+        function_in(tmp_path / value, {"seg.py": segment, "utils.py": f"VALUE = {value}"})
+        for value in "12"
+    )
+    assert (first(None), second(None)) == (1, 2)
+
+
+@pytest.mark.parametrize(("package", "place"), [("kit", "kit/seg.py"), ("box", "box.seg")])
+def test_a_package_beside_the_yaml_travels_whole(tmp_path, package, place):
+    files = {"__init__.py": "", "parts.py": "VALUE = 7"}
+    files["seg.py"] = "from .parts import VALUE\ndef segment(image): return VALUE"
+    files = {f"{package}/{name}": text for name, text in files.items()}
+    function = function_in(tmp_path, files, f"{place}:segment")
+    assert function(None) == 7
+    assert dict(function.sources.files).keys() == files.keys()
+
+
+def test_importing_a_file_does_not_move_the_job(tmp_path):
+    before = Path.cwd()
+    function_in(tmp_path, {"seg.py": "import os\nos.chdir('/')\ndef segment(image): pass"})
+    assert Path.cwd() == before
+
+
+def test_a_decorator_may_supply_an_argument():
+    def segment(image, extra):
+        return extra
+
+    wrapper = functools.wraps(segment)(lambda image: segment(image, 5))
+    assert load_segmenter(wrapper)[0].function(None) == 5
+
+
+def test_choices_keep_their_types():
+    for default, choices in [(np.int64(1), np.arange(1, 4)), (1.0, [1, 2, 3])]:
+        parameters = {"n": {"type": "choice", "default": default, "choices": choices}}
+        keys = {"function": lambda image, n: n, "parameters": parameters}
+        (parameter,) = load_segmenter(keys)[0].parameters
+        assert repr((parameter.default, parameter.choices)) == "(1, (1, 2, 3))"
+
+
+def test_a_segmenter_may_start_processes_of_its_own(tmp_path):
+    fault = (
+        "import multiprocessing\n"
+        "with multiprocessing.get_context('spawn').Pool(1) as pool:\n"
+        "    level = pool.apply(half, (1.0,))"
+    )
+    keys = write_problem(tmp_path, images=1, fault=fault)[:-2]
+    with (tmp_path / "toy.py").open("a") as file:
+        file.write("def half(value):\n    return value / 2\n")
+    assert result_of("evaluate", *keys, "engine.time_limit=60", "workers=1")["auc"] == 0.75

@@ -22,11 +22,15 @@ def _summary(result: Checked) -> Iterator[str]:
     yield f"{result.segmenter} on {', '.join(result.images_tried)}:"
     settings = [f"{probe.parameter}={format_value(probe.value)}" for probe in result.probes]
     width = max(map(len, ["defaults", *settings]))
-    yield f"  {'defaults':<{width}}  AUC {result.default_auc:.3f}"
+    yield (
+        f"  {'defaults':<{width}}  AUC {result.default_auc:.3f}, with {result.found_regions:.1f} "
+        f"regions found and {result.true_regions:.1f} true per image"
+    )
     for setting, probe in zip(settings, result.probes, strict=True):
         remark = "" if probe.changes_counts else "  (as at the defaults)"
         outcome = f"FAILS: {probe.failure}" if probe.failure else f"AUC {probe.auc:.3f}{remark}"
         yield f"  {setting:<{width}}  {outcome}"
+    yield from result.notes
     times = dict.fromkeys(map(duration, (result.least_seconds, result.most_seconds)))
     yield (
         f"Tuning would take up to about {result.most_trials:,} trials, and an estimated "

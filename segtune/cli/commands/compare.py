@@ -9,7 +9,7 @@ from segtune.record import dataset_title
 
 
 def run(call: Call, terminal: Terminal) -> dict[str, Any]:
-    result = call_with(compare, call.config)
+    result = call_with(compare, call.config | {"progress": terminal})
     t_test = "" if result.t_p is None else f" Paired t test: p = {format_p(result.t_p)}."
     terminal.result(
         f"On {dataset_title(result.dataset, result.simulated)}, baseline {result.baseline} "

@@ -10,7 +10,7 @@ from segtune.config.launch import Call
 from segtune.errors import redacted
 from segtune.parameters import format_setting
 from segtune.posthoc import compare_with_defaults, select
-from segtune.posthoc.cautions import edge_notes, unused_image_notes
+from segtune.posthoc.cautions import run_notes
 from segtune.posthoc.phrases import count_of
 from segtune.record import Record
 
@@ -46,7 +46,7 @@ def _summary(record: Record) -> Iterator[str]:
     yield f"  Recommended: {format_setting(record.recommended)}"
     if untuned:
         yield "  These are the defaults: no tuned setting beat them on the validation images."
-    for warning in (*edge_notes(record), *unused_image_notes(record), *_failures(record)):
+    for warning in (*run_notes(record), *_failures(record)):
         yield f"  {warning}"
 
 
