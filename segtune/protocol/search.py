@@ -84,10 +84,7 @@ class SamplerChoice:
     def _sampler(self, parameters: Sequence[Parameter], seed: int) -> BaseSampler:
         offered = {"space": space_of(parameters), "defaults": defaults_of(parameters), "seed": seed}
         taken = inspect.signature(self.make).parameters
-        arguments: dict[str, Any] = {
-            name: value for name, value in offered.items() if name in taken
-        }
-        arguments |= self.options
+        arguments = {name: offered[name] for name in offered if name in taken} | {**self.options}
         if "seed" in arguments and arguments["seed"] is None:
             arguments["seed"] = seed
         try:

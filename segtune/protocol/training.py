@@ -38,12 +38,13 @@ class Trainer:
         logs = [self.log.study(names, index, images) for index, images in enumerate(sets)]
         trials, visits = self._advance_together(studies, logs)
         best = [study.best() for study in studies]
-        for log, setting, counts in zip(logs, best, self._on_own_sets(best), strict=True):
-            log.finish(setting, counts.sum())
+        train = self._on_own_sets(best)
+        for index, log in enumerate(logs):
+            log.finish(best[index], train[index])
         settings = tuple(self.evaluator.segmenter.defaults | setting for setting in best)
         if self.sampler.is_auto:
             settings = self._or_defaults(settings)
-        train = Counts.stack(self._on_own_sets(settings)).sum()
+            train = self._on_own_sets(settings)
         validation = self.on_pool(settings, self.splits.pools["validation"], "Validating")
         return Training(names, settings, train, validation, trials, tuple(visits))
 
@@ -53,8 +54,9 @@ class Trainer:
         requests = [Request(setting, images) for setting in settings]
         return Counts.stack(self.evaluator.evaluate(requests, progress_units=1))
 
-    def _on_own_sets(self, settings: Sequence[Setting]) -> list[Counts]:
-        return self._evaluate(map(Request, settings, self.splits.sets["train"]))
+    def _on_own_sets(self, settings: Sequence[Setting]) -> Counts:
+        """Each setting's counts, summed over its own training set."""
+        return Counts.stack(self._evaluate(map(Request, settings, self.splits.sets["train"]))).sum()
 
     def _or_defaults(self, settings: Sequence[Setting]) -> tuple[Setting, ...]:
         """Each setting that beats the defaults on the validation pool, and else the defaults."""

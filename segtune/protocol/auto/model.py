@@ -13,8 +13,8 @@ from segtune.protocol.auto.levels import Floats
 
 _LENGTHS = (0.25, 4.0)  # over which the AUC changes, as shares of a range
 _NOISE = (0.02, 1.0)  # as shares of the values' variance
-_GUESS_VARIANCE = 0.1
-_LEAST_SPREAD = 0.01
+_GUESS_VARIANCE = 0.1  # likewise, and on top of the noise
+_LEAST_SPREAD = 0.01  # in AUC
 _SHORTLIST = 200
 _THREADS = ThreadpoolController()  # With one, rounding cannot depend on the number of cores.
 
