@@ -69,3 +69,12 @@ def four_neighbours(pixel: int, width: int, size: int) -> tuple[np.uint64, ...]:
         np.uint64(pixel + (column + 1 < width)),
         np.uint64(pixel + width * (pixel + width < size)),
     )
+
+
+@kernel
+def root_of(parents: Labels, i: int) -> int:
+    """In a union-find forest."""
+    while parents[i] != i:
+        parents[i] = parents[parents[i]]
+        i = parents[i]
+    return i

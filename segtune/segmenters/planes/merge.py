@@ -21,6 +21,7 @@ from segtune.segmenters.planes.surface import (
     normal_of,
     residual,
 )
+from segtune.segmenters.regions import root_of
 
 _WIDEST_SCRATCH = 4  # pixels of no region that may run through a plane
 _LEAST_SCRATCH = 0.3  # of the smaller region's side; corners that nearly touch stay apart
@@ -58,7 +59,7 @@ def _merge(
 ) -> None:
     owners, moments = regions
     for seam in order:
-        a, b = _last_heir(heirs, seams.pairs[seam, 0]), _last_heir(heirs, seams.pairs[seam, 1])
+        a, b = root_of(heirs, seams.pairs[seam, 0]), root_of(heirs, seams.pairs[seam, 1])
         if moments[a, 0] < moments[b, 0]:
             a, b = b, a
         large, small = moments_at(moments, a), moments_at(moments, b)
@@ -75,14 +76,7 @@ def _merge(
             heirs[b] = a
             store_moments(moments, a, both)
     for region in range(len(heirs)):
-        heirs[region] = _last_heir(heirs, heirs[region])
-
-
-@kernel
-def _last_heir(heirs: Indices, region: int) -> int:
-    while heirs[region] != region:
-        region = heirs[region]
-    return region
+        heirs[region] = root_of(heirs, heirs[region])
 
 
 @kernel

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import Plane, dot
+from segtune.segmenters.regions import root_of
 from segtune.segmenters.ub_curved.cloud import Pixels, point_of
 
 Area: TypeAlias = NDArray[np.int64]
@@ -128,15 +129,6 @@ def _roots(area: Area, width: int) -> NDArray[np.int64]:
     for i in range(len(area)):
         parents[i] = parents[parents[i]]
     return parents
-
-
-@kernel
-def root_of(parents: NDArray[np.int64], i: int) -> int:
-    """In a union-find forest."""
-    while parents[i] != i:
-        parents[i] = parents[parents[i]]
-        i = parents[i]
-    return i
 
 
 @kernel

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from segtune.compiled import kernel
 from segtune.segmenters.geometry import dot
-from segtune.segmenters.regions import four_neighbours
-from segtune.segmenters.ub_curved.areas import Area, root_of
+from segtune.segmenters.regions import four_neighbours, root_of
+from segtune.segmenters.ub_curved.areas import Area
 from segtune.segmenters.ub_curved.cloud import Cloud, Pixels, point_of
 from segtune.segmenters.ub_curved.patches import Judge, Patch
 from segtune.segmenters.ub_curved.surfaces import EQUATION_FIELDS, Matrix, evaluate, squared_misfit
