@@ -5,6 +5,7 @@ import sys
 import time
 from functools import partial
 
+import cv2
 import numpy as np
 
 from benchmarks.measure import at_most, best_seconds, scratch, segtune
@@ -39,6 +40,7 @@ def scenes(name, count, side):
 
 
 def per_image():
+    cv2.setNumThreads(1)  # as in a worker
     print(f"Milliseconds an image at {SIDES} pixels a side, over three simulated scenes")
     for name in ("sim_planar", "sim_curved"):
         calls = [[item.load for item in scenes(name, 3, side)] for side in SIDES]

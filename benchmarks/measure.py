@@ -45,9 +45,10 @@ def segtune(*arguments, cwd, code=0):
 
 
 def best_seconds(call, repeats=5):
-    """Of one call, once it is warm."""
-    number = max(1, round(0.05 / min(timeit.repeat(call, number=1, repeat=2))))
-    return min(timeit.repeat(call, number=number, repeat=repeats)) / number
+    """The processor time of one call, once it is warm."""
+    timer = timeit.Timer(call, timer=time.process_time)
+    number = max(1, round(0.05 / min(timer.repeat(2, 1))))
+    return min(timer.repeat(repeats, number)) / number
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from segtune.scoring import score
 from segtune.segmenters import opencv_planes, planes
 
 ROUNDS = 7
-TARGET = 1.0
+TARGET = 2.0
 KINECT = Camera(525, 525, 319.5, 239.5)
 GRID = {
     "tolerance": (1.0, 1.5, 2.0, 3.0, 5.0),

@@ -2,6 +2,7 @@
 
 import sys
 import tracemalloc
+from time import process_time
 from timeit import timeit
 
 import numpy as np
@@ -41,8 +42,10 @@ def compare_at(side, regions, target):
     print(f"{side}x{side}, {regions:,} regions")
     ours, shown = cost(lambda: segtune.score(truth, found), 5)
     print(f"  segtune.score     {shown}")
-    if regions > 1000:  # One call takes a minute.
-        theirs = timeit(lambda: matching(truth, found, thresh=THRESHOLDS), number=1)
+    if regions > 1000:  # Once is slow enough.
+        theirs = timeit(
+            lambda: matching(truth, found, thresh=THRESHOLDS), timer=process_time, number=1
+        )
         shown = f"{1000 * theirs:10.2f} ms"
     else:
         theirs, shown = cost(lambda: matching(truth, found, thresh=THRESHOLDS), 5)

@@ -1,8 +1,9 @@
 import subprocess
 import sys
 
-INNER = "from segtune.compiled import kernel\n@kernel\ndef inner():\n    return {}\n"
-OUTER = "from segtune.compiled import kernel\nfrom inner import inner\n@kernel\ndef outer():\n    return inner()\n"
+KERNEL = "from segtune.compiled import kernel\n@kernel\n"
+INNER = KERNEL + "def inner():\n    return {}\n"
+OUTER = "from inner import inner\n" + KERNEL + "def outer():\n    return inner()\n"
 SCRIPT = "from outer import outer; print(outer(), sum(outer.stats.cache_hits.values()))"
 
 

@@ -156,9 +156,10 @@ def _seconds_by_size(plan: Plan, probes: list[Probe]) -> list[float]:
     """The segmenter's time for each number of parameters that may be trained."""
     parameters, splits = plan.segmenter.parameters, plan.splits
     sets = splits.sets["train"]
-    # On a lattice the sets try mostly the same settings; other samplers share none.
+    # On a lattice the sets try mostly the same settings, and under auto about half.
     shares = plan.sampler.trials is None
-    calls_per_trial = len(set().union(*sets)) if shares else sum(map(len, sets))
+    unshared = sum(map(len, sets)) / (2 if plan.sampler.is_auto else 1)
+    calls_per_trial = len(set().union(*sets)) if shares else unshared
     checks = len(sets) * len(splits.pools["validation"])
     seconds = []
     for n in plan.protocol.sizes(parameters, plan.sampler):

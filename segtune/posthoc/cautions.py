@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from segtune.counts import Counts
-from segtune.parameters import format_value
+from segtune.parameters import defaults_of, format_value
 from segtune.record import Record
 
 
@@ -45,5 +45,16 @@ def single_region_notes(by_image: Counts) -> Iterator[str]:
         )
 
 
+def default_notes(record: Record) -> Iterator[str]:
+    settings = record.kept.settings
+    if same := settings.count(defaults_of(record.parameters)):
+        yield f"The defaults were kept for {same} of the {len(settings)} training sets."
+
+
 def run_notes(record: Record) -> list[str]:
-    return [*single_region_notes(record.test), *edge_notes(record), *unused_image_notes(record)]
+    return [
+        *single_region_notes(record.test),
+        *default_notes(record),
+        *edge_notes(record),
+        *unused_image_notes(record),
+    ]

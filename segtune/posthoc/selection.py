@@ -61,8 +61,8 @@ def select(record: Record, *, alpha: float | None = None) -> Selection:
     """Apply the rule again to a finished run, by default at the run's own level."""
     if record.alpha is None:
         reason = (
-            f"Kept {count_of(record.n_params, 'parameter')}: that number was given, "
-            "not chosen, so the run holds no steps for the rule to judge."
+            f"Trained {count_of(record.n_params, 'parameter')} at once, as asked, "
+            "so the rule did not choose their number."
         )
         return Selection(record.n_params, (), None, reason)
     return choose_n_params(

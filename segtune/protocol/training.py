@@ -3,14 +3,28 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from segtune.counts import Counts, Objective
 from segtune.evaluation.evaluator import Evaluator, Request
 from segtune.parameters import Parameter, Setting
+from segtune.posthoc.phrases import count_of
 from segtune.protocol.search import SamplerChoice
 from segtune.protocol.study import Problem, Study
 from segtune.record import Splits, Training, Visit
 from segtune.tracking.studies import StudyLog, TrialLog
+
+# Optuna keeps every trial of a study, so in a larger job the studies take turns.
+_TRIALS_IN_MEMORY = 15_000
+
+
+class _Searched(NamedTuple):
+    best: list[Setting]
+    train: Counts
+    trials: int
+    visits: list[Visit]
 
 
 @dataclass(frozen=True)
@@ -26,27 +40,23 @@ class Trainer:
         """Run one study per training set, then score their best settings for validation."""
         names = tuple(parameter.name for parameter in parameters)
         sets = self.splits.sets["train"]
-        self.evaluator.progress.begin(
-            f"Training {len(names)} parameter{'s' * (len(names) > 1)}",
-            self.sampler.estimated_trials(parameters) * len(sets),
-        )
-        # With one seed, the studies try the same settings until their images tell them apart.
-        studies = [
-            self.sampler.study(Problem(parameters, images, self.objective, self.seed % 2**32))
-            for images in sets
+        each = self.sampler.estimated_trials(parameters)
+        title = f"Training {count_of(len(names), 'parameter')}"
+        self.evaluator.progress.begin(title, each * len(sets))
+        wave = max(1, _TRIALS_IN_MEMORY // each)
+        waves = [
+            self._search(parameters, range(len(sets))[start : start + wave])
+            for start in range(0, len(sets), wave)
         ]
-        logs = [self.log.study(names, index, images) for index, images in enumerate(sets)]
-        trials, visits = self._advance_together(studies, logs)
-        best = [study.best() for study in studies]
-        train = self._on_own_sets(best)
-        for index, log in enumerate(logs):
-            log.finish(best[index], train[index])
+        best = [setting for searched in waves for setting in searched.best]
+        train = Counts(np.concatenate([searched.train.rows for searched in waves]))
         settings = tuple(self.evaluator.segmenter.defaults | setting for setting in best)
         if self.sampler.is_auto:
             settings = self._or_defaults(settings)
-            train = self._on_own_sets(settings)
+            train = self._on_own_sets(settings, sets)
         validation = self.on_pool(settings, self.splits.pools["validation"], "Validating")
-        return Training(names, settings, train, validation, trials, tuple(visits))
+        trials = sum(searched.trials for searched in waves)
+        return Training(names, settings, train, validation, trials, tuple(waves[0].visits))
 
     def on_pool(self, settings: Sequence[Setting], images: Sequence[str], title: str) -> Counts:
         """The counts ``(settings, images)``."""
@@ -54,9 +64,26 @@ class Trainer:
         requests = [Request(setting, images) for setting in settings]
         return Counts.stack(self.evaluator.evaluate(requests, progress_units=1))
 
-    def _on_own_sets(self, settings: Sequence[Setting]) -> Counts:
+    def _search(self, parameters: Sequence[Parameter], indices: range) -> _Searched:
+        """The studies of these training sets."""
+        names = [parameter.name for parameter in parameters]
+        sets = [self.splits.sets["train"][index] for index in indices]
+        # With one seed, the studies try the same settings until their images tell them apart.
+        studies = [
+            self.sampler.study(Problem(parameters, images, self.objective, self.seed % 2**32))
+            for images in sets
+        ]
+        logs = [self.log.study(names, *each) for each in zip(indices, sets, strict=True)]
+        trials, visits = self._advance_together(studies, logs)
+        best = [study.best() for study in studies]
+        train = self._on_own_sets(best, sets)
+        for index, log in enumerate(logs):
+            log.finish(best[index], train[index])
+        return _Searched(best, train, trials, visits)
+
+    def _on_own_sets(self, settings: Sequence[Setting], sets: Sequence[Sequence[str]]) -> Counts:
         """Each setting's counts, summed over its own training set."""
-        return Counts.stack(self._evaluate(map(Request, settings, self.splits.sets["train"]))).sum()
+        return Counts.stack(self._evaluate(map(Request, settings, sets))).sum()
 
     def _or_defaults(self, settings: Sequence[Setting]) -> tuple[Setting, ...]:
         """Each setting that beats the defaults on the validation pool, and else the defaults."""

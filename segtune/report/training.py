@@ -97,7 +97,7 @@ def _settings(prefix: str, record: Record) -> Table:
         words("Note"),
     ]
     caption = (
-        "The best setting of each training set, scored on that set and on the whole of the other "
+        "The setting kept for each training set, scored on that set and on the whole of the other "
         "two pools. Other parameters kept their defaults. Test images influenced no choice."
     )
     return Table(f"{prefix}settings", columns, rows, caption)

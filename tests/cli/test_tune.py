@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.commands import result_of, run, without_id
+from tests.stores import logged_shape
 from tests.toys import write_problem
 
 
@@ -78,3 +79,9 @@ def test_a_sweep_in_a_new_folder_gives_each_job_its_own_result(tuned, tmp_path, 
     assert without_id(first) == without_id(tuned.result)
     assert second["pools"] != first["pools"]
     assert [path.name for path in tmp_path.iterdir()] == ["mlruns"]
+
+
+def test_studies_that_take_turns_give_the_same_run(tuned, here, monkeypatch):
+    monkeypatch.setattr("segtune.protocol.training._TRIALS_IN_MEMORY", 20)
+    assert without_id(result_of(*tuned.keys)) == without_id(tuned.result)
+    assert logged_shape(here) == logged_shape(tuned.folder)

@@ -68,7 +68,7 @@ def test_a_looser_level_can_need_a_number_that_was_not_trained():
 def test_a_given_number_is_said_to_be_given():
     selection = select(make_record(alpha=None), alpha=0.01)
     assert (selection.n_params, selection.steps, selection.needs) == (2, (), None)
-    assert "given, not chosen" in selection.reason
+    assert "at once, as asked" in selection.reason
 
 
 def test_an_impossible_level_is_refused():
