@@ -97,6 +97,7 @@ def cluster():
     segmenter = Segmenter("busy", segment, (Parameter("level", "int", 0, 0, 255),))
     names, seconds = [item.name for item in dataset.items][:14], []
     with scratch() as folder, ExitStack() as stack:
+        os.environ["DASK_LOGGING__DISTRIBUTED"] = "error"
         stack.enter_context(dask_scheduler(port))
         for count in (1, 2):
             stack.enter_context(dask_worker(port, folder))

@@ -7,6 +7,7 @@ from segtune.config.datasets import DatasetLike, load_dataset
 from segtune.config.engine import load_engine
 from segtune.config.files import Keys
 from segtune.config.segmenters import SegmenterLike, described, load_segmenter
+from segtune.datasets.remembering import remembering
 from segtune.datasets.survey import survey
 from segtune.errors import UserError
 from segtune.evaluation.evaluator import Evaluator
@@ -39,7 +40,7 @@ def evaluate(
             raise UserError("parameters and input cannot go with run, which gives them.")
         method, config = as_recommended(run, segmenter, tracking)
         dataset = dataset or logged_keys(config, "dataset")
-    images, _ = load_dataset(dataset or "sim_planar")
+    images = remembering(load_dataset(dataset or "sim_planar")[0])
     machines = load_engine(engine, workers)
     names = tuple(sorted(item.name for item in images.items))
     with Evaluator(images, method, machines, progress) as evaluator:

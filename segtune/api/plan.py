@@ -10,6 +10,7 @@ from segtune.config.protocol import load_protocol, load_sampler
 from segtune.config.segmenters import SegmenterLike, load_segmenter
 from segtune.config.validation import checked
 from segtune.datasets import Dataset
+from segtune.datasets.remembering import remembering
 from segtune.datasets.survey import Survey, survey
 from segtune.progress import Progress
 from segtune.protocol.run import Protocol
@@ -57,4 +58,4 @@ def make_plan(
         "protocol": asdict(rules),
         "seed": whole_seed,
     }
-    return Plan(images, method, choice, rules, whole_seed, splits, most_trials, config)
+    return Plan(remembering(images), method, choice, rules, whole_seed, splits, most_trials, config)

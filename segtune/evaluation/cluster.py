@@ -65,6 +65,8 @@ class _Errand:
 
 
 class DaskWorkers:
+    batch_seconds = 1.0
+
     def __init__(self, address: str) -> None:
         self._job = uuid.uuid4().hex
         self._seats: dict[tuple[str, int], _Seat] = {}

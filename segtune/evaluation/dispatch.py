@@ -28,8 +28,8 @@ class Dispatcher:
         self._setup = Setup(_pickled(segmenter), engine.cache_mb * 2**20, engine.share)
         self._given_limit = engine.time_limit
         self._slowest_default: float | None = None
-        self._backlog = Backlog()
         self._workers = engine.start()
+        self._backlog = Backlog(self._workers.batch_seconds)
 
     def close(self) -> None:
         self._backlog.clear()

@@ -94,6 +94,8 @@ class LocalWorker:
 
 
 class LocalWorkers:
+    batch_seconds = 0.1
+
     def __init__(self, count: int) -> None:
         self._workers = [LocalWorker() for _ in range(count)]
 

@@ -58,6 +58,9 @@ class Worker(Protocol):
 
 
 class Workers(Protocol):
+    batch_seconds: float
+    """Long enough to hide a round trip, and short enough to lose little in a crash."""
+
     def available(self) -> list[Worker]:
         """Those that can take batches now. Each stays the same object from call to call."""
 
