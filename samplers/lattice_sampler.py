@@ -101,6 +101,11 @@ class LatticeSampler(BaseSampler):
             trial = trial.storage.get_trial(trial._trial_id)
         return int(trial.system_attrs.get(_ATTRIBUTE, {}).get("generation", 0))
 
+    @property
+    def grid_size(self) -> int:
+        """How many trials the first generation has."""
+        return self._lattice.grid.size
+
     def estimated_trials(self) -> int:
         """The likely size of the whole search, at no cost however large it is."""
         return self._strategy.estimated_size()

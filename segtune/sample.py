@@ -1,5 +1,6 @@
 """An image as segmenters receive it, and its ground truth."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -56,6 +57,11 @@ class Frame:
                 f"the segmenter takes a grey image, and this has {self.image.shape[2]} channels. "
                 "Pick one with dataset.channel."
             )
+        if kind == "gray" and self.image.dtype.kind == "i" and self.image.dtype.itemsize > 2:
+            return (
+                f"the segmenter takes a grey image, and scaling {self.image.dtype} to 0..1 by its "
+                "range would leave one flat grey. Convert it to uint8, uint16 or float."
+            )
         if kind in ("depth", "points") and self.depth is None:
             return (
                 f"the segmenter takes {kind}, and this is not a depth map. If it is one, set "
@@ -99,3 +105,16 @@ class Sample:
     truth: Labels
     ignore: tuple[int, ...] = ()
     """Truth labels that mean "not annotated"."""
+
+
+def is_any(labels: Labels, values: Iterable[int]) -> NDArray[np.bool_]:
+    """As ``np.isin``, which is slow for a few values."""
+    found = np.zeros(labels.shape, dtype=np.bool_)
+    for value in values:
+        found |= labels == value
+    return found
+
+
+def in_region(labels: Labels, ignore: Iterable[int]) -> NDArray[np.bool_]:
+    inside: NDArray[np.bool_] = (labels != 0) & ~is_any(labels, ignore)
+    return inside

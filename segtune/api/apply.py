@@ -16,7 +16,6 @@ from segtune.config.engine import load_engine
 from segtune.config.files import Keys
 from segtune.config.segmenters import SegmenterLike
 from segtune.datasets import Dataset, Item
-from segtune.datasets.abw import read_range_file
 from segtune.datasets.pairing import files_in, name_of
 from segtune.errors import UserError, refuse_if_any
 from segtune.evaluation.dispatch import Dispatcher
@@ -56,7 +55,7 @@ def apply(
     targets = {name: Path(output, name + suffix) for name in sources}
     _check_targets(sources, targets, overwrite)
     method, config = as_recommended(run, segmenter, tracking)
-    read = frame_reader(config["dataset"] or {}, dataset or {}).read
+    read = frame_reader(config["dataset"] or config.get("frames", {}), dataset or {})
     items = (Item(name, partial(_load, path, read, method.input)) for name, path in sources.items())
 
     def write(name: str, labels: Labels) -> None:
@@ -105,7 +104,7 @@ def _check_targets(sources: dict[str, Path], targets: dict[str, Path], overwrite
 
 
 def _load(path: Path, read: Callable[[Path], Frame], kind: InputKind) -> Sample:
-    frame = read_range_file(path) if path.suffix.lower() == ".range" else read(path)
+    frame = read(path)
     if problem := frame.problem_with(kind):
         raise UserError(f"{path}: {problem}")
     return Sample(frame, np.zeros(frame.shape, np.uint8))

@@ -52,6 +52,14 @@ def write_report(report: "Report", page: Path) -> Path:
     """Returns the folder, beside the page, that holds its figures and tables."""
     write_file(page, report.html.encode(), "output")
     folder = page.with_name(f"{page.stem}_files")
+    # An earlier report's table must not pass for this one's, yet the user's own files must stay.
+    listing = folder / ".written"
+    with suppress(FileNotFoundError, NotADirectoryError):
+        stale = set(listing.read_text(encoding="utf-8").splitlines()).difference(report.files)
+        for path in list(folder.rglob("*")):
+            if path.relative_to(folder).as_posix() in stale:
+                path.unlink()
+    write_file(listing, "\n".join(report.files).encode(), "output")
     for name, content in report.files.items():
         write_file(folder / name, content, "output")
     return folder

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 from pydantic import NonNegativeInt
 
-from segtune.config.datasets import DatasetLike, load_dataset
+from segtune.config.datasets import DatasetLike, load_dataset, reading_keys
 from segtune.config.files import Keys, Reference, Tree
 from segtune.config.protocol import load_protocol, load_sampler
 from segtune.config.segmenters import SegmenterLike, load_segmenter
@@ -34,8 +34,6 @@ class Plan:
 
     def survey(self, threads: int, progress: Progress) -> Survey:
         """Read every image, and refuse bad files and leaks."""
-        for note in self.dataset.notes:
-            progress.say(note)
         found = survey(self.dataset, self.segmenter.input, threads=threads, progress=progress)
         check_splits(self.splits, found)
         return found
@@ -58,4 +56,6 @@ def make_plan(
         "protocol": asdict(rules),
         "seed": whole_seed,
     }
+    if dataset_keys is None and images.frames:
+        config["frames"] = reading_keys(images.frames)
     return Plan(remembering(images), method, choice, rules, whole_seed, splits, most_trials, config)

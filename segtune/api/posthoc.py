@@ -1,6 +1,7 @@
 """Questions asked of logged runs. No image is read."""
 
 import json
+from collections.abc import Hashable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from segtune.api.output import write_report
 from segtune.api.runs import RunLike, find_run
 from segtune.config.files import Keys
 from segtune.progress import Progress
+from segtune.record import Record
 from segtune.stats import finite_interval
 from segtune.tracking import jobs
 from segtune.tracking.lookup import finished_jobs
@@ -96,13 +98,16 @@ def report(
     anchor = find_run(baseline or "last", tracking, dataset=dataset, key="baseline")
     runs = finished_jobs(anchor.store, anchor.tags["dataset"])[::-1]
     reference = jobs.read_record(anchor)
-    records, examples = [], {}
+    # A repeat is no further challenger: Holm's correction would hold it against the others.
+    kept: dict[Hashable, tuple[Run, Record]] = {}
     for run in runs if any(run.id == anchor.id for run in runs) else [anchor, *runs]:
         record = jobs.read_record(run)
+        result = (record.segmenter, record.sampler, record.test.rows.tobytes())
         if why := posthoc.mismatch(reference, record):
             (progress or Progress()).say(f"Leaving out {record.segmenter}, run {run.id}: {why}")
-        else:
-            records.append(record)
-            examples[run.id] = jobs.read_examples(run)
+        elif result not in kept or run.id == anchor.id:
+            kept[result] = run, record
+    records = [record for _, record in kept.values()]
+    examples = {run.id: jobs.read_examples(run) for run, _ in kept.values()}
     page = build_report(records, baseline=reference if baseline else records[0], examples=examples)
     return write_report(page, Path(output))

@@ -6,7 +6,7 @@ from segtune.api.totals import Totals
 from segtune.counts import Counts
 from segtune.datasets.frames import CameraKeys, whole_camera
 from segtune.datasets.label_pairs import LabelPair, label_pairs
-from segtune.datasets.truths import reading_threads
+from segtune.datasets.readers import reading_threads
 from segtune.errors import UserError, refuse_if_any
 from segtune.progress import Progress
 from segtune.scoring import score

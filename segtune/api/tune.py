@@ -48,7 +48,7 @@ def tune(
             input="gray",
             protocol={"objective": "f1"},
         )
-        labels = segment(image, **run.recommended)
+        labels = segment(gray_image, **run.recommended)
     """
     plan = make_plan(dataset, described(segmenter, parameters, input), sampler, protocol, seed)
     machines, log = load_engine(engine, workers), load_tracking(tracking)

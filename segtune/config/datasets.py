@@ -1,7 +1,9 @@
 """Datasets from their keys."""
 
+import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,8 +12,10 @@ from numpy.typing import ArrayLike
 from segtune.config.files import Reference, Tree, group_config
 from segtune.config.validation import call_with, target_of
 from segtune.datasets import Dataset
+from segtune.datasets.abw import read_range_file
 from segtune.datasets.arrays import from_arrays
 from segtune.datasets.frames import CameraKeys, FrameReader, Kind, whole_camera
+from segtune.sample import Frame
 
 DatasetLike: TypeAlias = Reference | Dataset | tuple[Iterable[ArrayLike], Iterable[ArrayLike]]
 """Also ``(images, truths)``."""
@@ -32,14 +36,26 @@ def load_dataset(reference: DatasetLike) -> tuple[Dataset, Tree | None]:
     return dataset, keys
 
 
-def frame_reader(stored: Mapping[str, Any], changes: Mapping[str, Any]) -> FrameReader:
+def reading_keys(frames: FrameReader) -> Tree:
+    """What ``frame_reader`` needs of a dataset that came as an object, free of NumPy's types."""
+    return dict(json.loads(json.dumps(asdict(frames), default=lambda number: number.item())))
+
+
+def frame_reader(stored: Mapping[str, Any], changes: Mapping[str, Any]) -> Callable[[Path], Frame]:
     """Reads new images as a run's dataset did, but for the ``changes`` that are not None."""
     keys = {name: stored.get(name) for name in ("kind", "depth_scale", "camera", "channel")}
     for name, value in changes.items():
         given = value.values() if isinstance(value, Mapping) else [value]
         if any(each is not None for each in given):
             keys[name] = value
-    return call_with(_frame_reader, keys, "dataset")
+    frames: FrameReader = call_with(_frame_reader, keys, "dataset")
+
+    def read(path: Path) -> Frame:
+        # Only ABW's own files are calibrated by their name, and only if no key says otherwise.
+        is_abw = path.suffix.lower() == ".range" and keys["kind"] is None
+        return read_range_file(path) if is_abw else frames.read(path)
+
+    return read
 
 
 def _frame_reader(

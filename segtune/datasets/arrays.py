@@ -58,7 +58,7 @@ def from_arrays(
             item_names, images, truths, item_groups, strict=True
         )
     )
-    return Dataset(name, items, notes=rules.notes)
+    return Dataset(name, items, notes=rules.notes, frames=frames)
 
 
 def _load(

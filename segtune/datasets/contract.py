@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from segtune.datasets.frames import FrameReader
 from segtune.record import Pool, dataset_title
 from segtune.sample import Sample
 
@@ -25,6 +26,8 @@ class Dataset:
     simulated: bool = False
     notes: tuple[str, ...] = ()
     """Sentences for the user on how the files were read."""
+    frames: FrameReader | None = None
+    """How a user's images were understood, so that new ones can be read alike."""
 
     @property
     def title(self) -> str:

@@ -15,7 +15,8 @@ from segtune.datasets.pairing import (
     pair_with_labels,
     subject_of,
 )
-from segtune.datasets.truths import TruthRules, annotation_notes, reading_threads
+from segtune.datasets.readers import annotation_notes, reading_threads
+from segtune.datasets.truths import TruthRules
 from segtune.errors import UserError, refuse_if_any
 from segtune.formats import CLOUD_SUFFIXES, blaming, read_labels
 from segtune.record import POOLS, Pool
@@ -60,7 +61,7 @@ def folder(
         *annotation_notes([pair.second for pair in pairs], annotation),
         *pool_notes,
     )
-    return Dataset(name or subject_of(images), items, notes=notes)
+    return Dataset(name or subject_of(images), items, notes=notes, frames=frames)
 
 
 def _is_cloud(path: Path) -> bool:

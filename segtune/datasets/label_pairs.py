@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segtune.datasets.pairing import Pair, name_of, pair_files
-from segtune.datasets.truths import TruthRules, annotation_notes, check_same_size
+from segtune.datasets.readers import annotation_notes
+from segtune.datasets.truths import TruthRules, check_same_size
 from segtune.errors import UserError, refuse_if_any
 from segtune.formats import LABEL_SUFFIXES, blaming, read_labels
 from segtune.sample import Camera, Labels

@@ -1,7 +1,6 @@
 """One pass over a dataset before any work: every fault at once, and a fingerprint."""
 
 import hashlib
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segtune.datasets.contract import Dataset, Item
+from segtune.datasets.readers import reading_threads
 from segtune.errors import UserError, refuse_if_any
 from segtune.formats import without_copies
 from segtune.progress import Progress
-from segtune.sample import InputKind, Sample
-
-_MOST_THREADS = 8
+from segtune.sample import InputKind, Sample, in_region
 
 
 @dataclass(frozen=True)
@@ -45,9 +43,11 @@ def survey(dataset: Dataset, kind: InputKind, *, threads: int, progress: Progres
         finally:
             progress.advance(1)
 
+    for note in dataset.notes:
+        progress.say(note)
     items = sorted(dataset.items, key=lambda item: item.name)
     progress.begin(f"Checking {len(items)} images", len(items))
-    with ThreadPoolExecutor(min(threads, _MOST_THREADS)) as pool:
+    with reading_threads(threads) as pool:
         outcomes = dict(zip((item.name for item in items), pool.map(examine, items), strict=True))
     findings = {name: each for name, each in outcomes.items() if isinstance(each, _Finding)}
     unreadable = [str(each) for each in outcomes.values() if isinstance(each, UserError)]
@@ -68,16 +68,9 @@ def _examine(sample: Sample, kind: InputKind) -> _Finding:
             repr((pixels, frame.image.shape, frame.camera, sorted(sample.ignore))),
             *(array for array in (sample.truth, frame.depth, frame.points) if array is not None),
         ),
-        has_regions=_has_regions(sample),
+        has_regions=bool(in_region(sample.truth, sample.ignore).any()),
         unfit=frame.problem_with(kind),
     )
-
-
-def _has_regions(sample: Sample) -> bool:
-    in_region = sample.truth != 0
-    for label in sample.ignore:
-        in_region &= sample.truth != label
-    return bool(in_region.any())
 
 
 def _unfit(findings: dict[str, _Finding], dataset_name: str) -> list[str]:

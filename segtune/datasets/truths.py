@@ -2,20 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from os import cpu_count
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from segtune.datasets.readers import reading_threads
 from segtune.errors import UserError
-from segtune.sample import Frame, Labels, Sample
+from segtune.sample import Frame, Labels, Sample, in_region, is_any
 
-_MAX_READERS = 8
 _LEAST_READ = 20
 _MIN_SMOOTHING_SHADES = 16
 
@@ -77,13 +73,13 @@ class TruthRules:
         check_same_size(labels.shape, frame.shape, image_name)
         truth = self.regions(labels)
         if frame.depth is not None:  # After splitting, so that a shadow cuts no object in two.
-            truth = np.where(np.isnan(frame.depth) & ~_is_any(truth, self.ignore), 0, truth)
+            truth = np.where(np.isnan(frame.depth) & ~is_any(truth, self.ignore), 0, truth)
         return Sample(frame, truth, self.ignore)
 
     def _split(self, mask: Labels) -> Labels:
         from scipy import ndimage
 
-        ignored = _is_any(mask, self.ignore)
+        ignored = is_any(mask, self.ignore)
         pieces: Labels
         pieces, count = ndimage.label((mask != 0) & ~ignored)
         if not self.ignore:
@@ -92,16 +88,6 @@ class TruthRules:
         pieces = np.append(0, free_ids)[pieces]
         pieces[ignored] = mask[ignored]
         return pieces
-
-
-def annotation_notes(files: Iterable[Path], annotation: int | str | None) -> tuple[str, ...]:
-    if annotation is not None or all(path.suffix.lower() != ".mat" for path in files):
-        return ()
-    return ("Of a MAT file's annotations the first was used; annotation=N picks another.",)
-
-
-def reading_threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(min(cpu_count() or 1, _MAX_READERS))
 
 
 def check_same_size(shape: tuple[int, ...], other: tuple[int, ...], other_name: object) -> None:
@@ -126,11 +112,11 @@ def _census(
         labels = read()
     except UserError:
         return "none"  # Loading reports it, together with every other bad file.
-    in_region = (labels != 0) & ~_is_any(labels, ignore)
-    first = in_region.argmax()
-    if not in_region.flat[first]:
+    inside = in_region(labels, ignore)
+    first = inside.argmax()
+    if not inside.flat[first]:
         return "only ignored" if labels.any() else "none"
-    return "several" if (in_region & (labels != labels.flat[first])).any() else "one"
+    return "several" if (inside & (labels != labels.flat[first])).any() else "one"
 
 
 def _is_smoothed_mask(labels: Labels) -> bool:
@@ -145,10 +131,3 @@ def _is_smoothed_mask(labels: Labels) -> bool:
         np.count_nonzero(flat) < shades.size / 4 < np.count_nonzero(inner == 255)
         and len(np.unique(shades)) >= _MIN_SMOOTHING_SHADES
     )
-
-
-def _is_any(labels: Labels, values: tuple[int, ...]) -> NDArray[np.bool_]:
-    found = np.zeros(labels.shape, dtype=np.bool_)
-    for value in values:
-        found |= labels == value
-    return found

@@ -93,16 +93,19 @@ def _missing(pixels: NDArray[Any], nodata: NoData) -> NDArray[np.bool_]:
         if lowest <= _SENTINEL:
             missing |= (pixels == lowest).all(axis=2)
         missing |= _borders(np.count_nonzero(pixels, axis=2) == 0)
+        # In 8 bits the largest value is as likely a cloud or a bright roof.
+        if pixels.dtype.kind in "iu" and pixels.dtype.itemsize > 1:
+            missing |= _borders((pixels == np.iinfo(pixels.dtype).max).all(axis=2))
     elif nodata is not None:
         missing |= (pixels == nodata).all(axis=2)
     return missing
 
 
-def _borders(is_zero: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The large areas of zeros that touch the image's edge, as warping and cropping leave them."""
-    areas = np.asarray(cv2.connectedComponents(is_zero.view(np.uint8), connectivity=4)[1], np.intp)
+def _borders(is_fill: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The large filled areas that touch the image's edge, as warping and cropping leave them."""
+    areas = np.asarray(cv2.connectedComponents(is_fill.view(np.uint8), connectivity=4)[1], np.intp)
     sizes = np.bincount(areas.ravel())
     is_border = np.zeros(len(sizes), bool)
     is_border[areas[[0, -1]]] = is_border[areas[:, [0, -1]]] = True
-    borders: NDArray[np.bool_] = (is_border & (sizes >= _LEAST_BORDER))[areas] & is_zero
+    borders: NDArray[np.bool_] = (is_border & (sizes >= _LEAST_BORDER))[areas] & is_fill
     return borders

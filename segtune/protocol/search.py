@@ -25,7 +25,7 @@ class SamplerChoice:
     name: str
     make: Callable[..., Any]
     """``AutoStudy``, or what makes an Optuna sampler from ``options`` and whichever of ``space``,
-    ``defaults`` and ``seed`` it takes."""
+    ``defaults``, ``seed`` and ``budget`` it takes."""
     options: Mapping[str, Any] = field(default_factory=dict)
     trials: int | None = None
     """The most trials of a study. A sampler that does not stop by itself needs it."""
@@ -56,7 +56,14 @@ class SamplerChoice:
         if self.is_auto:
             if self.options:
                 raise UserError(f"sampler.{min(self.options)}: {self.name} takes only trials.")
-        elif not isinstance(self._sampler(parameters, seed=0), LatticeSampler):
+        elif isinstance(sampler := self._sampler(parameters, seed=0), LatticeSampler):
+            if self.trials is not None and self.trials < sampler.grid_size:
+                raise UserError(
+                    f"sampler.trials: {self.trials} would leave part of the ranges "
+                    f"untried, for the grid has {sampler.grid_size:,} points. Raise it, train "
+                    "fewer parameters, or use sampler=auto."
+                )
+        else:
             first, second = (self._rehearse(parameters) for _ in range(2))
             if first != second:
                 raise UserError(
@@ -82,7 +89,8 @@ class SamplerChoice:
         return self.trials
 
     def _sampler(self, parameters: Sequence[Parameter], seed: int) -> BaseSampler:
-        offered = {"space": space_of(parameters), "defaults": defaults_of(parameters), "seed": seed}
+        space, defaults = space_of(parameters), defaults_of(parameters)
+        offered = {"space": space, "defaults": defaults, "seed": seed, "budget": self.trials}
         taken = inspect.signature(self.make).parameters
         arguments = {name: offered[name] for name in offered if name in taken} | {**self.options}
         if "seed" in arguments and arguments["seed"] is None:

@@ -32,7 +32,7 @@ def positions_of(parameter: Parameter, values: Iterable[Value]) -> list[float]:
 def _distribution(parameter: Parameter) -> BaseDistribution:
     low, high = parameter.low, parameter.high
     if low is None or high is None:
-        return CategoricalDistribution(parameter.choices or (False, True))
+        return CategoricalDistribution(parameter.options)
     if parameter.type == "int":
         return IntDistribution(int(low), int(high), log=parameter.log)
     return FloatDistribution(low, high, log=parameter.log)

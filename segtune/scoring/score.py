@@ -147,6 +147,11 @@ def score(truth: ArrayLike, found: ArrayLike, *, ignore: Iterable[int] | int = (
 
 def _as_labels(values: ArrayLike, role: str) -> Labels:
     labels = np.asarray(values)
+    if labels.squeeze().ndim > 2:
+        raise UserError(
+            f"{role} has shape {labels.shape}, and a label image has only rows and columns. "
+            "For a colour mask, segtune.formats.as_labels gives one label per colour."
+        )
     if labels.dtype.kind in "iub":
         return labels
     if labels.dtype.kind == "f" and np.isfinite(labels).all() and not (labels % 1).any():

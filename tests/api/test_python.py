@@ -56,5 +56,25 @@ def test_tune_and_compare_on_arrays_and_closures(tmp_path, empty_store, monkeypa
     assert segtune.check(arrays, threshold, parameters=LEVEL, input="gray").true_regions == 4
 
 
+def test_apply_reads_new_images_as_the_arrays_were_read(here):
+    def threshold(image, level):
+        return ndimage.label(image > level)[0]
+
+    images, truths = zip(*map(scene, range(4)), strict=True)
+    images = [np.dstack([255 - image, 255 - image, image]) for image in images]
+    dataset = segtune.from_arrays(images[:3], truths[:3], channel=np.int64(2))
+    run = segtune.tune(dataset, threshold, parameters=LEVEL, input="gray", workers=1)
+    np.save("new.npy", images[3])
+    (file,) = segtune.apply(run, "new.npy", "found", format="npy", segmenter=threshold, workers=1)
+    assert segtune.score(truths[3], np.load(file)).auc == 1
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.int64])
+def test_integers_too_wide_to_scale_to_grey_are_refused(dtype):
+    image, truth = scene(0)
+    with pytest.raises(segtune.UserError, match="Convert it to uint8, uint16 or float"):
+        segtune.evaluate(([image.astype(dtype)], [truth]), "watershed", workers=1)
+
+
 def test_every_public_name_resolves():
     assert all(callable(getattr(segtune, name)) for name in segtune.__all__)

@@ -1,5 +1,6 @@
 """The commands that start from a logged run."""
 
+import csv
 import os
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from PIL import Image
 
 import segtune
+from segtune.formats import write_labels
 from segtune.tracking.location import Location
 from segtune.tracking.store import Store
 from tests.commands import refusal_of, result_of, run
@@ -47,7 +49,26 @@ def test_compare_and_report_on_several_runs(copied):
     page = Path("out/page.html").read_text()
     assert "&lt;b&gt;weak" in page
     assert "<b>weak" not in page
-    assert {path.suffix for path in Path("out/page_files").rglob("*.*")} == {".svg", ".csv", ".tex"}
+    files = Path("out/page_files")
+    assert {path.suffix for path in files.rglob("[!.]*.*")} == {".svg", ".csv", ".tex"}
+
+    (files / "mine.tex").write_text("The user's own")
+    assert run("report", "baseline=other", "output=out/page.html").code == 0
+    assert [path.name for path in files.rglob("*") if "leaderboard" in path.name] == []
+    assert (files / "mine.tex").exists()
+
+
+def test_repeating_a_run_leaves_the_reports_verdict_as_it_was(copied):
+    def leaderboard():
+        assert run("report", "baseline=weak").code == 0
+        with Path("report_files/tables/leaderboard.csv").open(encoding="utf-8-sig") as table:
+            return list(csv.reader(table))
+
+    result_of(*copied.keys, "protocol.n_params=1", "segmenter.name=weak")
+    before = leaderboard()
+    again = result_of(*copied.keys)["run_id"]
+    assert again != copied.result["run_id"]
+    assert leaderboard() == before
 
 
 def test_unfinished_and_deleted_runs_are_never_picked_by_name(copied):
@@ -86,6 +107,22 @@ def test_apply_then_score(copied):
     Path("new, é [1]/0.png").write_bytes(b"not a picture")
     assert "0.png" in refusal_of(*keys)
     assert Path("found/deep/c.png").exists()
+
+
+def test_evaluate_says_how_the_labels_were_read(here):
+    keys = write_problem(here, images=3)[:5]
+    for file in Path("labels").iterdir():
+        Image.open(file).point(lambda label: 255 * (label > 0)).save(file)
+    assert "binary masks" in run("evaluate", *keys).err
+
+
+def test_range_files_are_abws_only_if_the_run_read_no_others(copied):
+    Path("new").mkdir()
+    image, truth = scene(100)
+    write_labels(Path("new/a.ras"), image)
+    Path("new/a.ras").rename("new/a.range")
+    (file,) = result_of("apply", "input=new", "output=found")["files"]
+    assert segtune.score(truth, np.asarray(Image.open(file))).auc == 1
 
 
 def test_check_tries_the_ends_and_writes_a_preview(tuned, tmp_path):

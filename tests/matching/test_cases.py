@@ -79,6 +79,14 @@ def test_a_border_with_no_data_gives_no_case_and_no_landmark(tmp_path, fill, nod
         np.testing.assert_allclose(window[:, : max(0, 20 - site.window[1])], window.mean(), 1e-4)
 
 
+@pytest.mark.parametrize(("dtype", "cases"), [(np.uint8, 16), (np.int16, 12), (np.uint16, 12)])
+def test_a_border_at_the_largest_integer_is_no_data_from_16_bits_up(tmp_path, dtype, cases):
+    pair = [image.astype(dtype) for image in half_matchable(0)]
+    for image in pair:
+        image[:, :20] = np.iinfo(dtype).max
+    assert len(cases_of(tmp_path, pair)) == cases
+
+
 def test_scattered_gaps_are_filled_and_inner_zeros_are_ground(tmp_path):
     reference, sensed = (image.astype(np.float32) for image in half_matchable(0))
     sensed[::9, ::9] = np.nan

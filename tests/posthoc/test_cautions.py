@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from segtune.posthoc.cautions import edge_notes, unused_image_notes
 from tests.records import make_record, make_splits
 
@@ -23,3 +25,13 @@ def test_an_edge_is_noted_when_recommended_or_common():
 def test_pools_that_the_sets_barely_touch_are_noted():
     assert not list(unused_image_notes(make_record()))
     assert len(list(unused_image_notes(make_record(splits=make_splits(200))))) == 3
+
+
+@pytest.mark.parametrize(("default", "notes"), [(1, 1), (0, 0)])
+def test_an_edge_of_zero_is_noted_unless_it_is_the_default(default, notes):
+    record = make_record(gains=(0,))
+    sigma = replace(record.parameters[0], low=0, default=default, log=False)
+    chosen = record.recommended | {"sigma": 0.0}
+    training = replace(record.kept, settings=(chosen,))
+    record = replace(record, parameters=(sigma,), trainings=(training,), recommended=chosen)
+    assert len(list(edge_notes(record))) == notes

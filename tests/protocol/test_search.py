@@ -51,9 +51,11 @@ def test_cmaes_learns_choices_too():
     assert sum(setting["mode"] == "b" for setting in late) > 24
 
 
-def test_a_budget_cuts_a_grid_short():
+def test_a_budget_coarsens_a_grid_and_leaves_it_whole():
     assert len(settings_of("grid", [X, Y])) == 81
-    assert len(settings_of(keys("grid", trials=20), [X, Y])) == 20
+    coarse = settings_of(keys("grid", trials=20), [X, Y])
+    assert len(coarse) == 16
+    assert {"x": X.high, "y": Y.high} in coarse
 
 
 def test_a_sampler_that_runs_out_ends_its_study():
@@ -74,6 +76,8 @@ def test_a_seed_of_null_is_the_jobs_seed():
         ({"_target_": "optuna.pruners.NopPruner", "trials": 5}, "makes a NopPruner"),
         ({"_target_": "optuna.samplers.BruteForceSampler", "trials": 5}, "cannot search here"),
         (keys("tpe", startup=3), "startup"),
+        (keys("hill_climb", trials=4), "the grid has 5 points"),
+        (keys("grid", trials=1), "the grid has 2 points"),
         (keys("auto", points=3), "sampler.points"),
         (keys("auto", trials=None), "sampler.trials"),
     ],

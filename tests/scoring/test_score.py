@@ -118,7 +118,11 @@ def test_empty_sides_give_no_nan():
 
 @pytest.mark.parametrize(
     ("found", "message"),
-    [([[1, 1, 1]], r"shape \(1, 2\) but found has \(1, 3\)"), ([[1, 0.5]], "whole numbers")],
+    [
+        ([[1, 1, 1]], r"shape \(1, 2\) but found has \(1, 3\)"),
+        ([[1, 0.5]], "whole numbers"),
+        (np.ones((2, 2, 3), int), "colour mask"),
+    ],
 )
 def test_bad_arrays_are_refused(found, message):
     with pytest.raises(UserError, match=message):
