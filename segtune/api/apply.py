@@ -13,7 +13,7 @@ from segtune.api.recommended import as_recommended
 from segtune.api.runs import RunLike
 from segtune.config.datasets import frame_reader
 from segtune.config.engine import load_engine
-from segtune.config.files import Keys
+from segtune.config.files import Keys, Tree
 from segtune.config.segmenters import SegmenterLike
 from segtune.datasets import Dataset, Item
 from segtune.datasets.pairing import files_in, name_of
@@ -23,7 +23,7 @@ from segtune.evaluation.labelling import label_each
 from segtune.formats import WRITABLE_SUFFIXES, blaming, write_labels
 from segtune.posthoc.phrases import count_of
 from segtune.progress import Progress
-from segtune.sample import Frame, InputKind, Labels, Sample
+from segtune.sample import Frame, Labels, Sample
 
 
 def apply(
@@ -53,10 +53,10 @@ def apply(
         raise UserError(f"output: {output} must be a folder. Each result is named as its image.")
     sources = _sources(Path(input), Path(output))
     targets = {name: Path(output, name + suffix) for name in sources}
-    _check_targets(sources, targets, overwrite)
     method, config = as_recommended(run, segmenter, tracking)
-    read = frame_reader(config["dataset"] or config.get("frames", {}), dataset or {})
-    items = (Item(name, partial(_load, path, read, method.input)) for name, path in sources.items())
+    _check_targets(sources, targets, config["dataset"] or {}, overwrite)
+    read = frame_reader(config, dataset or {}, method.input)
+    items = (Item(name, partial(_load, path, read)) for name, path in sources.items())
 
     def write(name: str, labels: Labels) -> None:
         with replacing(targets[name], "output") as draft:
@@ -92,10 +92,16 @@ def _sources(input: Path, output: Path) -> dict[str, Path]:
     return {name_of(path, input): path for path in files}
 
 
-def _check_targets(sources: dict[str, Path], targets: dict[str, Path], overwrite: bool) -> None:
+def _check_targets(
+    sources: dict[str, Path], targets: dict[str, Path], tuned_on: Tree, overwrite: bool
+) -> None:
     inputs = {path.resolve() for path in sources.values()}
     existing = [path for path in targets.values() if path.exists()]
     refuse_if_any([f"output: {path} is an input." for path in existing if path.resolve() in inputs])
+    for key in ("labels", "images"):
+        folder = tuned_on.get(key) and Path(tuned_on[key]).resolve()
+        if folder and (own := [path for path in existing if folder in path.resolve().parents]):
+            raise UserError(f"output: {own[0]} is among the run's {key}. Choose another folder.")
     if existing and not overwrite:
         raise UserError(
             f"output: {existing[0]} exists already, as do {len(existing) - 1} more of the results' "
@@ -103,8 +109,6 @@ def _check_targets(sources: dict[str, Path], targets: dict[str, Path], overwrite
         )
 
 
-def _load(path: Path, read: Callable[[Path], Frame], kind: InputKind) -> Sample:
+def _load(path: Path, read: Callable[[Path], Frame]) -> Sample:
     frame = read(path)
-    if problem := frame.problem_with(kind):
-        raise UserError(f"{path}: {problem}")
     return Sample(frame, np.zeros(frame.shape, np.uint8))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from segtune.api.output import write_file
+from segtune.api.output import check_preview_target, write_file
 from segtune.api.pictures import pictures_of
 from segtune.api.plan import Plan, make_plan
 from segtune.config.datasets import DatasetLike
@@ -71,8 +71,7 @@ def check(
     progress: Progress | None = None,
 ) -> Checked:
     """Read every image, and try the defaults and each range's ends on a few training images."""
-    if Path(output).suffix.lower() != ".png":
-        raise UserError(f"output: the preview is a PNG, so {output} must end in .png")
+    check_preview_target(Path(output))
     plan = make_plan(dataset, described(segmenter, parameters, input), sampler, protocol, seed)
     machines = load_engine(engine, workers)
     progress, method = progress or Progress(), plan.segmenter

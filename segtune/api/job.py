@@ -94,7 +94,7 @@ def _job(plan: Plan, survey: Survey, trial_runs: bool) -> jobs.Job:
         },
         **{key: plan.config[key] for key in ("sampler", "protocol", "seed")},
     }
-    config = plan.config | {"tracking": {"trial_runs": trial_runs}}
+    config = plan.config | {"tracking": {"trial_runs": trial_runs}, "sizes": survey.sizes}
     dataset = plan.dataset
     return jobs.Job(
         dataset.name,

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import NonNegativeInt, PositiveFloat
 
-from segtune.api.output import write_report
+from segtune.api.output import check_report_target, write_report
 from segtune.config.engine import load_workers
 from segtune.config.files import Keys, Tree
 from segtune.config.match import MatcherLike, load_matcher, matcher_config, matcher_configs
@@ -75,6 +75,8 @@ def match(
     ``pairs`` holds ``reference/`` and ``sensed/``; without it the pairs are simulated.
     ``against`` is one more matcher, a list of them, or ``all``. The rest are the command's keys.
     """
+    if output is not None:
+        check_report_target(Path(output))
     configs = matcher_configs(matcher, against)
     matchers = [load_matcher(keys) for keys in configs]
     layout, location = Layout(patch, window, tolerance), load_tracking(tracking).location
@@ -117,6 +119,8 @@ def predict_matches(
     ``run`` is what ``match`` returned, its id, or ``last``. A ``matcher`` picks one of the run's,
     and says where its code is now.
     """
+    if output is not None:
+        check_report_target(Path(output))
     if isinstance(run, MatchRun):
         location, run = run.location, run.run_id
     else:

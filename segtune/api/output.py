@@ -1,7 +1,7 @@
 """Writing the files that users ask for."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,14 +38,35 @@ def write_file(path: Path, content: bytes, key: str) -> None:
 
 
 def check_json_target(path: Path) -> None:
+    _check_target(path, "json", lambda: path.suffix == ".json" or _start(path) in b"{[")
+
+
+def check_report_target(path: Path) -> None:
+    _check_target(path, "output", lambda: path.suffix == ".html" or _start(path) == b"<")
+
+
+def check_preview_target(path: Path) -> None:
+    if path.suffix.lower() != ".png":
+        raise UserError(f"output: the preview is a PNG, so {path} must end in .png")
+    from segtune.formats import is_own_picture  # --help need not wait for NumPy.
+
+    _check_target(path, "output", lambda: is_own_picture(path))
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(1)
+
+
+def _check_target(path: Path, key: str, is_earlier_result: Callable[[], bool]) -> None:
     """Before the work, so that a mistake costs neither the result nor the file in its way."""
     if path.is_dir():
-        raise UserError(f"json: {path} is a folder. Give a file's name.")
+        raise UserError(f"{key}: {path} is a folder. Give a file's name.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not path.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise UserError(f"json: cannot write {path}, for {folder} is not a writable folder.")
-    if path.is_file() and path.suffix not in ("", ".json") and path.read_bytes()[:1] not in b"{[":
-        raise UserError(f"json: {path} exists, and is no earlier result. Choose another name.")
+        raise UserError(f"{key}: cannot write {path}, for {folder} is not a writable folder.")
+    if path.is_file() and _start(path) and not is_earlier_result():
+        raise UserError(f"{key}: {path} exists, and is no earlier result. Choose another name.")
 
 
 def write_report(report: "Report", page: Path) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from segtune import posthoc
-from segtune.api.output import write_report
+from segtune.api.output import check_report_target, write_report
 from segtune.api.runs import RunLike, find_run
 from segtune.config.files import Keys
 from segtune.progress import Progress
@@ -46,6 +46,10 @@ def compare(
     second = find_run(
         challenger, tracking, dataset=dataset or first.tags["dataset"], key="challenger"
     )
+    if first.id == second.id:
+        (progress or Progress()).say(
+            "Both are one run. To compare two of one name, give their ids."
+        )
     records = jobs.read_record(first), jobs.read_record(second)
     result = posthoc.compare_records(*records, alpha=alpha, t_test=t_test)
     try:
@@ -95,6 +99,7 @@ def report(
     """
     from segtune.report import build_report
 
+    check_report_target(Path(output))
     anchor = find_run(baseline or "last", tracking, dataset=dataset, key="baseline")
     runs = finished_jobs(anchor.store, anchor.tags["dataset"])[::-1]
     reference = jobs.read_record(anchor)

@@ -17,6 +17,8 @@ def score_files(
     found: Path,
     *,
     ignore: tuple[int, ...] = (),
+    background: int = 0,
+    split: bool | None = None,
     annotation: int | str | None = None,
     camera: CameraKeys | None = None,
     progress: Progress | None = None,
@@ -24,14 +26,20 @@ def score_files(
     """Score two label files, or two folders of them paired by name."""
     progress = progress or Progress()
     pairs, notes = label_pairs(
-        truth, found, ignore=ignore, annotation=annotation, camera=whole_camera(camera)
+        truth,
+        found,
+        ignore=ignore,
+        background=background,
+        split=split,
+        annotation=annotation,
+        camera=whole_camera(camera),
     )
     for note in notes:
         progress.say(note)
 
     def counts_of(pair: LabelPair) -> Counts | str:
         try:
-            return score(*pair.load(), ignore=ignore).counts
+            return score(*pair.load(), ignore=pair.ignore).counts
         except UserError as error:
             return str(error)
 

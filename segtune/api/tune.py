@@ -74,6 +74,7 @@ def resume_as_logged(
             f"resume: the log does not say how to start run {logged.id}. "
             f"Repeat the command or call that started it, adding resume={logged.id}"
         )
+    del config["sizes"]
     tracking = {**(tracking or {}), **config.pop("tracking")}
     options: dict[str, Any] = {"workers": workers, "engine": engine, "tracking": tracking}
     return tune(**config, **options, resume=logged.id, progress=progress)

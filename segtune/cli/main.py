@@ -57,7 +57,7 @@ def main(arguments: Sequence[str]) -> int:
         _complain(error)
         return _USER_ERROR
     except KeyboardInterrupt as interruption:
-        print("\nInterrupted.", *getattr(interruption, "__notes__", ()), file=sys.stderr)
+        print("\nInterrupted.", *getattr(interruption, "__notes__", ()), sep="\n", file=sys.stderr)
         return _INTERRUPTED
     except OSError as error:  # such as a closed pipe or a full disk
         _complain(UserError(error))
@@ -123,6 +123,9 @@ def _job(command: str, call: Call) -> _Done:
         json_file = call.config.pop("json", None)
         if json_file is not None:
             check_json_target(Path(json_file))
+        if call.number and command in ("check", "match", "report") and call.config["output"]:
+            page = Path(call.config["output"])  # Each job of a sweep keeps its own.
+            call.config["output"] = str(page.with_stem(f"{page.stem}-{call.number + 1}"))
         if call.at_once > 1 and "workers" in call.config:
             call.config["workers"] = _share_of_cores(call)
         with terminal_progress(call) as progress:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,7 +15,10 @@ from segtune.datasets import Dataset
 from segtune.datasets.abw import read_range_file
 from segtune.datasets.arrays import from_arrays
 from segtune.datasets.frames import CameraKeys, FrameReader, Kind, whole_camera
-from segtune.sample import Frame
+from segtune.datasets.units import POINTS, unit_problem
+from segtune.errors import UserError
+from segtune.formats import CLOUD_SUFFIXES
+from segtune.sample import Frame, InputKind
 
 DatasetLike: TypeAlias = Reference | Dataset | tuple[Iterable[ArrayLike], Iterable[ArrayLike]]
 """Also ``(images, truths)``."""
@@ -24,6 +27,8 @@ DatasetLike: TypeAlias = Reference | Dataset | tuple[Iterable[ArrayLike], Iterab
 def load_dataset(reference: DatasetLike) -> tuple[Dataset, Tree | None]:
     """The dataset and, unless it came as an object, keys that load it again from anywhere."""
     if isinstance(reference, tuple | list) and len(reference) == 2:
+        if any(isinstance(each, str | os.PathLike) for each in reference):
+            raise UserError('dataset: a pair holds arrays. For folders: {"images": A, "labels": B}')
         return from_arrays(reference[0], reference[1]), None
     if isinstance(reference, Dataset):
         return reference, None
@@ -41,19 +46,30 @@ def reading_keys(frames: FrameReader) -> Tree:
     return dict(json.loads(json.dumps(asdict(frames), default=lambda number: number.item())))
 
 
-def frame_reader(stored: Mapping[str, Any], changes: Mapping[str, Any]) -> Callable[[Path], Frame]:
-    """Reads new images as a run's dataset did, but for the ``changes`` that are not None."""
+def frame_reader(
+    config: Tree, changes: Mapping[str, Any], kind: InputKind
+) -> Callable[[Path], Frame]:
+    """Reads new images as the run of this config did, but for the ``changes`` that are not None."""
+    stored = config["dataset"] or config.get("frames", {})
     keys = {name: stored.get(name) for name in ("kind", "depth_scale", "camera", "channel")}
     for name, value in changes.items():
         given = value.values() if isinstance(value, Mapping) else [value]
         if any(each is not None for each in given):
             keys[name] = value
     frames: FrameReader = call_with(_frame_reader, keys, "dataset")
+    sizes = {} if changes.get("depth_scale") else config["sizes"]
+    # The scale of the run's depth maps says nothing of a cloud's.
+    clouds = replace(frames, depth_scale=None) if sizes and POINTS not in sizes else frames
 
     def read(path: Path) -> Frame:
-        # Only ABW's own files are calibrated by their name, and only if no key says otherwise.
-        is_abw = path.suffix.lower() == ".range" and keys["kind"] is None
-        return read_range_file(path) if is_abw else frames.read(path)
+        suffix = path.suffix.lower()
+        if suffix == ".range" and keys["kind"] is None:  # ABW's, unless a key says otherwise
+            frame = read_range_file(path)
+        else:
+            frame = (clouds if suffix in CLOUD_SUFFIXES else frames).read(path)
+        if problem := frame.problem_with(kind) or unit_problem(frame, kind, sizes):
+            raise UserError(f"{path}: {problem}")
+        return frame
 
     return read
 

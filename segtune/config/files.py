@@ -114,4 +114,21 @@ def _users_file(group: str, path: Path) -> Tree:
         return keys
     if group in ("segmenter", "matcher"):
         keys["folder"] = str(path.parent / keys.get("folder", ""))
+        _restore_words(keys, yaml.load(path.read_bytes(), yaml.BaseLoader))
     return {"name": path.stem} | keys
+
+
+def _restore_words(keys: Any, typed: Any) -> None:
+    """YAML takes on, off, yes and no for Booleans. Among choices and arguments they are words."""
+    if isinstance(keys, dict) and isinstance(typed, dict):
+        worded = ("choices", "default") if keys.get("type") == "choice" else ("command",)
+        for name in keys.keys() & typed.keys():
+            if name in worded:
+                keys[name] = _as_typed(keys[name], typed[name])
+            _restore_words(keys[name], typed[name])
+
+
+def _as_typed(value: Any, typed: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_as_typed, value, typed))
+    return typed if isinstance(value, bool) and typed.lower() not in ("true", "false") else value

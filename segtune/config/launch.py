@@ -125,6 +125,14 @@ class Launcher:
         if ambiguous := re.match(r"Ambiguous value for argument '(.*)'", text):
             return UserError(f"{ambiguous[1]}: to sweep, add -m; for a list, use [a,b].")
         if unknown := re.match(r"Could not override '(.*?)'", text):
+            group = unknown[1].split(".")[0]
+            given = {each.partition("=")[0] for each in overrides}
+            from_run = {"dataset", "segmenter"} - given if "run" in given else ()
+            if self.config_name == "evaluate" and group in from_run:
+                return UserError(
+                    f"{unknown[1]}: run gives the whole {group}. To change it, name a {group} and "
+                    "give all its keys."
+                )
             # Suggest from the chosen groups' keys, as they are with a sweep's first choices.
             choices = [each.split(",")[0] for each in overrides if each.split("=")[0] in _GROUPS]
             config = self._compose(

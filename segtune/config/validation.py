@@ -54,6 +54,7 @@ def checked(annotation: Any, value: object, key: str) -> Any:
     except ValidationError as error:
         wanted = (re.sub(_PREAMBLE, "", each["msg"]) for each in error.errors())
         kinds = " or ".join(dict.fromkeys(wanted)).replace("tuple", "list")
+        kinds = kinds.replace("a integer", "an integer")
         spelling = ", written [a, b]" if kinds == "a list" else ""
         raise UserError(f"{key} cannot be {value!r}: it must be {kinds}{spelling}.") from None
 

@@ -25,6 +25,8 @@ def from_arrays(
     camera: Camera | CameraKeys | None = None,
     channel: int | None = None,
     ignore: Iterable[int] = (),
+    background: int = 0,
+    split: bool | None = None,
     groups: Iterable[object] | None = None,
 ) -> Dataset:
     """Images and their label images, understood as ``dataset=folder`` understands files.
@@ -51,7 +53,7 @@ def from_arrays(
     if kind != "image":
         frames.required_scale()
     readers = (partial(as_labels, truth) for truth in truths)
-    rules = TruthRules.of(dict(zip(item_names, readers, strict=True)), ignore)
+    rules = TruthRules.of(dict(zip(item_names, readers, strict=True)), ignore, background, split)
     items = tuple(
         Item(item_name, partial(_load, item_name, image, truth, frames, rules), group)
         for item_name, image, truth, group in zip(

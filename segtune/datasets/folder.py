@@ -32,6 +32,8 @@ def folder(
     camera: Camera | CameraKeys | None = None,
     channel: int | None = None,
     ignore: tuple[int, ...] = (),
+    background: int = 0,
+    split: bool | None = None,
     group: str | None = None,
     annotation: int | str | None = None,
 ) -> Dataset:
@@ -46,7 +48,8 @@ def folder(
     if kind != "image" and not all(_is_cloud(pair.first) for pair in pairs):
         frames.required_scale()
     read = partial(read_labels, annotation=annotation, camera=frames.camera)
-    rules = TruthRules.of({pair.name: partial(read, pair.second) for pair in pairs}, ignore)
+    readers = {pair.name: partial(read, pair.second) for pair in pairs}
+    rules = TruthRules.of(readers, ignore, background, split, "dataset.")
     pools, pool_notes = _pools(pairs)
     items = tuple(
         Item(pair.name, partial(_load, pair, frames, read, rules), _group(pair.name, group), pool)

@@ -16,7 +16,9 @@ from segtune.sample import Camera, Labels
 class LabelPair(NamedTuple):
     name: str
     load: Callable[[], tuple[Labels, Labels]]
-    """Reads ``(truth, found)``, from any thread. Ignored labels are still in the truth."""
+    """Reads ``(truth, found)``, from any thread."""
+    ignore: tuple[int, ...]
+    """The labels of that truth which are to be ignored."""
 
 
 class LabelPairs(NamedTuple):
@@ -29,6 +31,8 @@ def label_pairs(
     found: Path,
     *,
     ignore: Iterable[int] = (),
+    background: int = 0,
+    split: bool | None = None,
     annotation: int | str | None = None,
     camera: Camera | None = None,
 ) -> LabelPairs:
@@ -38,7 +42,8 @@ def label_pairs(
     """
     pairs = _pairs(Path(truth).expanduser(), Path(found).expanduser())
     read_truth = partial(read_labels, annotation=annotation, camera=camera)
-    rules = TruthRules.of({pair.name: partial(read_truth, pair.first) for pair in pairs}, ignore)
+    readers = {pair.name: partial(read_truth, pair.first) for pair in pairs}
+    rules = TruthRules.of(readers, ignore, background, split)
 
     def load(pair: Pair) -> tuple[Labels, Labels]:
         true_labels, found_labels = read_truth(pair.first), read_labels(pair.second, camera=camera)
@@ -47,7 +52,7 @@ def label_pairs(
             return rules.regions(true_labels), found_labels
 
     return LabelPairs(
-        tuple(LabelPair(pair.name, partial(load, pair)) for pair in pairs),
+        tuple(LabelPair(pair.name, partial(load, pair), rules.ignore) for pair in pairs),
         (*rules.notes, *annotation_notes([pair.first for pair in pairs], annotation)),
     )
 

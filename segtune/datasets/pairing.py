@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segtune.errors import UserError, refuse_if_any
-from segtune.formats import IMAGE_SUFFIXES, LABEL_SUFFIXES
+from segtune.formats import IMAGE_SUFFIXES, LABEL_SUFFIXES, is_own_picture
 from segtune.record import Pool
 
 POOL_FOLDERS: dict[str, Pool] = {
@@ -19,8 +19,8 @@ POOL_FOLDERS: dict[str, Pool] = {
 }
 
 _LABEL_WORDS = (
-    r"(?:cp_)?masks?|label(?:s|ed|led)?|lbl|gt|(?:ground[ _-]?)?truths?|seg(?:s|mentations?)?"
-    r"|annotations?|instances?|pred(?:s|ictions?)?"
+    r"(?:cp_)?masks?|label(?:s|ed|led)?|lbl|gt|(?:ground[ _-]?)?truths?"
+    r"|(?:simple )?seg(?:s|mentations?)?|annotations?|instances?|pred(?:s|ictions?)?"
 )
 _IMAGE_WORDS = r"images?|imgs?|raw|rgb|colou?r|depths?|clouds?"
 _LABEL_WORD, _ANY_WORD = (
@@ -77,7 +77,7 @@ _RULES: tuple[_Rule, ...] = (
 
 
 def files_in(folder: Path, suffixes: Collection[str] = IMAGE_SUFFIXES) -> list[Path]:
-    """The images in a folder and its subfolders, sorted; hidden files are left out."""
+    """The images in a folder and its subfolders, sorted. Hidden files and our own are left out."""
     folder = Path(folder)
     if not folder.is_dir():
         cause = "it is a file" if folder.exists() else "there is no such folder"
@@ -138,7 +138,8 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     except OSError as error:
         raise UserError(f"{folder}: cannot list it: {error.strerror}.") from error
     for path in paths:
-        if not path.name.startswith((".", "__MACOSX", "@eaDir")):
+        is_own = path.name == "mlruns" or (path.name == "preview.png" and is_own_picture(path))
+        if not is_own and not path.name.startswith((".", "__MACOSX", "@eaDir")):
             yield from _walk(path, (*above, real)) if path.is_dir() else [path]
 
 

@@ -1,7 +1,7 @@
 """One pass over a dataset before any work: every fault at once, and a fingerprint."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from segtune.datasets.contract import Dataset, Item
 from segtune.datasets.readers import reading_threads
+from segtune.datasets.units import Sizes, Unit, sizes_of, unit_of
 from segtune.errors import UserError, refuse_if_any
 from segtune.formats import without_copies
 from segtune.progress import Progress
@@ -22,6 +23,7 @@ class Survey:
     pixel_digests: dict[str, str]
     """By image name; equal for two copies of one image."""
     without_regions: frozenset[str]
+    sizes: Sizes = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class _Finding:
     whole: str
     has_regions: bool
     unfit: str | None
+    unit: Unit | None
 
 
 def survey(dataset: Dataset, kind: InputKind, *, threads: int, progress: Progress) -> Survey:
@@ -56,6 +59,7 @@ def survey(dataset: Dataset, kind: InputKind, *, threads: int, progress: Progres
         fingerprint=_digest(repr([(name, each.whole) for name, each in findings.items()])),
         pixel_digests={name: each.pixels for name, each in findings.items()},
         without_regions=frozenset(name for name, each in findings.items() if not each.has_regions),
+        sizes=sizes_of(each.unit for each in findings.values() if each.unit),
     )
 
 
@@ -69,7 +73,8 @@ def _examine(sample: Sample, kind: InputKind) -> _Finding:
             *(array for array in (sample.truth, frame.depth, frame.points) if array is not None),
         ),
         has_regions=bool(in_region(sample.truth, sample.ignore).any()),
-        unfit=frame.problem_with(kind),
+        unfit=(unfit := frame.problem_with(kind)),
+        unit=None if unfit else unit_of(frame, kind),
     )
 
 

@@ -118,10 +118,12 @@ def _tiff(file: BinaryIO) -> Stored:
         if page.colormap is not None and not tiff.is_imagej:
             colours = np.transpose(page.colormap)
             palette = (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
+        tagged = page.extrasamples in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,))
         return Stored(
             series.asarray().reshape(shape),
             channel_axis=0 if axes[0] in "CS" else 2 if axes[-1] in "CS" else None,
-            has_alpha=page.extrasamples in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)),
+            # tifffile tags the last of any four planes as alpha.
+            has_alpha=tagged and not (tiff.is_shaped and axes[0] == "S"),
             palette=palette,
             lossy=page.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG),
         )
@@ -135,7 +137,7 @@ def _npy(file: BinaryIO) -> Stored:
     if dtype.hasobject:
         raise UserError(
             "it holds pickled Python objects, which are not safe to load. "
-            "Save the array alone, with numpy.save."
+            "Save the array alone, with numpy.save; from Cellpose, save the masks as PNG or TIFF."
         )
     check_size(shape)
     file.seek(0)

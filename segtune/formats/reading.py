@@ -28,6 +28,7 @@ LABEL_SUFFIXES = _SUFFIXES - {".range"}
 """JPEG is among them so that such a mask is refused, not overlooked."""
 
 _MAX_TRAILING_CHANNELS = 16
+_LEAST_FEATHERING_SHADES = 16
 
 
 def read_image(path: Path, *, channel: int | None = None) -> NDArray[Any]:
@@ -186,7 +187,8 @@ def _opaque_part(colours: NDArray[Any], alpha: NDArray[Any]) -> NDArray[Any]:
     if alpha.min() == alpha.max():  # Opaque, or never set by the program that wrote it.
         is_blank = not alpha.any() and (colours == colours[0, 0]).all()
         return alpha if is_blank else colours
-    visible = np.where(alpha != 0, colours, 0)
+    is_feathered = len(np.unique(alpha)) >= _LEAST_FEATHERING_SHADES
+    visible = np.where(alpha > (alpha.max() / 2 if is_feathered else 0), colours, 0)
     return visible if visible.any() else alpha  # Drawn in black, it is all in the alpha.
 
 

@@ -65,6 +65,11 @@ def write_labels(path: Path, labels: Labels) -> None:
     write_image(path, labels)
 
 
+def holds_nan(suffix: str) -> bool:
+    dtypes = _FORMATS[suffix].dtypes
+    return not dtypes or "float32" in dtypes
+
+
 def _cast_exactly(array: NDArray[Any], dtypes: tuple[str, ...], suffix: str) -> NDArray[Any]:
     for dtype in dtypes:
         with np.errstate(invalid="ignore", over="ignore"):

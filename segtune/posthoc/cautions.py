@@ -17,12 +17,9 @@ def edge_notes(record: Record) -> Iterator[str]:
         edges: Counter[str | None] = Counter(parameter.edge_at(s[parameter.name]) for s in settings)
         for edge, value in (("low", parameter.low), ("high", parameter.high)):
             recommended = record.recommended[parameter.name] == value != parameter.default
-            left_off = value == 0 == parameter.default
-            if (
-                value is not None
-                and not left_off
-                and (recommended or 2 * edges[edge] >= len(settings))
-            ):
+            if value is None or value == 0 == parameter.default:  # It was left off.
+                continue
+            if recommended or 2 * edges[edge] >= len(settings):
                 yield (
                     f"{parameter.name} is at the {edge} edge of its range, {format_value(value)}, "
                     f"in {edges[edge]} of {len(settings)} tuned settings. Consider widening it."

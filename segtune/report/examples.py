@@ -7,8 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
 
 from segtune.counts import OUTCOMES, THRESHOLDS, USUAL_THRESHOLD, Outcome
+from segtune.formats import OWN_PICTURE
 from segtune.posthoc.phrases import count_of
 from segtune.report.preview import preview
 from segtune.report.style import GREY, INK, OUTCOME_NAMES
@@ -65,7 +67,10 @@ def draw_example(sample: Sample, found: Labels, *, simulated: bool = False) -> b
     if ignored.any():
         legend["ignored"] = Image.fromarray(_hatching(_SWATCH, _SWATCH))
     file = io.BytesIO()
-    _compose(panels, f"At T = {threshold}:", legend).save(file, "PNG", compress_level=3)
+    mark = PngInfo()
+    mark.add_text(*OWN_PICTURE)
+    picture = _compose(panels, f"At T = {threshold}:", legend)
+    picture.save(file, "PNG", compress_level=3, pnginfo=mark)
     return file.getvalue()
 
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from segtune.errors import UserError, suggestion
-from segtune.formats import read_labels, write_image
+from segtune.formats import holds_nan, read_labels, write_image
 from segtune.parameters import Value
 from segtune.sample import Labels
 from segtune.segmenters.contract import Stage
@@ -61,6 +62,8 @@ class Program:
         return self._run(self._encode(image), **parameters)
 
     def _encode(self, image: NDArray[Any]) -> bytes:
+        if not holds_nan(self.input_format):  # Such files mark a hole with 0.
+            image = np.where(np.isnan(image), 0, image)
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, f"input{self.input_format}")
             try:

@@ -61,6 +61,17 @@ def test_paths_work_as_typed(tmp_path, monkeypatch, path):
         assert config["segmenter"]["folder"] == str(tmp_path / path)
 
 
+def test_on_and_off_stay_words_among_choices(tmp_path):
+    write_segmenter(tmp_path)
+    (tmp_path / "toy.yaml").write_text(
+        "function: toy.py:segment\nparameters:\n"
+        "  level: {type: choice, default: on, choices: [off, on, No, true]}\n"
+        "  min_area: {type: bool, default: yes}\n"
+    )
+    level, flag = load_segmenter(tmp_path / "toy.yaml")[0].parameters
+    assert (level.default, level.choices, flag.default) == ("on", ("off", "on", "No", True), True)
+
+
 def test_under_a_sweep_an_unquoted_comma_sweeps(tmp_path):
     write_segmenter(tmp_path)
     keys = ["json=é,'b,c'", f"segmenter=ub,{tmp_path / 'toy.yaml'}"]

@@ -251,6 +251,12 @@ def test_a_run_length_sun_raster_of_odd_width_is_refused_not_sheared(tmp_path):
         read_labels(saved(tmp_path, "ras", raw(header, bytes([0x80, 2, 7, 0, 4, 5, 6, 0]))))
 
 
+def test_four_planes_from_tifffile_are_four_channels(tmp_path):
+    four = FIVE_CHANNELS[..., :4]
+    save = tiff(planes(four), photometric="rgb", planarconfig="separate")
+    np.testing.assert_array_equal(read_image(saved(tmp_path, "tif", save)), four)
+
+
 def test_picking_a_channel(tmp_path):
     tagged_as_alpha = saved(tmp_path, "tif", tiff(FIVE_CHANNELS[..., :4], photometric="rgb"))
     np.testing.assert_array_equal(read_image(tagged_as_alpha, channel=3), FIVE_CHANNELS[..., 3])

@@ -64,6 +64,11 @@ def test_segcomp_files_go_in_and_out(tmp_path):
     assert copy(np.uint8([[0, 9, 10, 11]])).tolist() == [[0, 0, 10, 11]]
 
 
+def test_holes_are_zeros_in_a_format_of_integers(tmp_path):
+    copy = script(tmp_path, 'cp "$1" "$2"', input="depth", input_format="pgm", output_format="pgm")
+    assert copy(np.float32([[650, np.nan]])).tolist() == [[650, 0]]
+
+
 def test_a_choice_reaches_the_program_as_one_argument_with_no_shell(tmp_path):
     text = "a b; $(touch made) {input}"
     program = script(

@@ -42,6 +42,11 @@ def test_a_stored_sample_opens_whole(stored):
     assert Path("report.html").read_text().count("data:image/png") == 6
     assert result_of("evaluate", "run=ub", "workers=1")["images"] == 18
 
+    np.save("wall.npy", np.full((64, 64), 900, np.float32))
+    camera = [f"dataset.camera.{name}=32" for name in ("fx", "fy", "cx", "cy")]
+    keys = ["input=wall.npy", "output=found", "dataset.kind=depth", "dataset.depth_scale=1"]
+    assert result_of("apply", "run=ub", "workers=1", *keys, *camera)["files"] == ["found/wall.png"]
+
     for side, size in (("reference", 240), ("sensed", 80)):
         Path(side).mkdir()
         noise = np.random.default_rng(0).integers(1, 256, (240, 240), np.uint8)
