@@ -70,7 +70,8 @@ class Evaluator:
         deadline = time.monotonic() + _RECHECK_SECONDS
         for image, key in self.ledger.spread(self._recheck):
             setting = dict(zip(self._names, key, strict=True))
-            reply = self.dispatcher.send(self.dispatcher.workers[0], Batch(image, (setting,)))
+            batch = Batch(image, (setting,), keep=True)
+            reply = self.dispatcher.send(self.dispatcher.workers[0], batch)
             if not isinstance(reply, Result) or Counts(reply.rows) != self.ledger.counts(
                 key, [image]
             ):

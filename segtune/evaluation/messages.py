@@ -25,7 +25,7 @@ class Batch:
     image: str
     settings: tuple[Setting, ...]
     keep: bool = False
-    """Return the last setting's labels too."""
+    """Run the last stage whatever is known, and return the last setting's labels too."""
     setup: Setup | None = None
     sample: Sample | None = None
 

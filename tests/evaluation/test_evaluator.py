@@ -68,6 +68,26 @@ def test_each_pair_runs_once_and_each_stage_as_seldom_as_it_can(tmp_path, engine
     assert it.ledger.evaluations == calls["second"]
 
 
+@pytest.mark.parametrize(("wrap", "calls"), [(tuple, 3), (list, 6)], ids=["plain", "opaque"])
+def test_settings_that_give_a_stage_one_result_share_the_later_stages(tmp_path, wrap, calls):
+    log = tmp_path / "calls"
+
+    def first(image, keep):
+        return wrap([np.where(image > max(keep, 3), 0, image)])
+
+    def second(labels, drop):
+        with log.open("a") as file:
+            file.write("second\n")
+        return labels[0]
+
+    with evaluator(stages(first, second)) as it:
+        results = it.evaluate(requests(range(6), images=["a"]))
+        assert correct(results) == [[3], [3], [3], [3], [4], [5]]
+        assert len(log.read_text().split()) == calls
+        assert it.first_change() is None
+        assert len(log.read_text().split()) > calls
+
+
 def test_a_stage_that_reuses_its_buffer_corrupts_no_shared_result():
     buffer = np.zeros((1, 8), int)
 
