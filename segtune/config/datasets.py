@@ -57,7 +57,8 @@ def frame_reader(
         if any(each is not None for each in given):
             keys[name] = value
     frames: FrameReader = call_with(_frame_reader, keys, "dataset")
-    sizes = {} if changes.get("depth_scale") else config["sizes"]
+    is_told = changes.get("depth_scale") or changes.get("kind") == "image"
+    sizes = {} if is_told else config["sizes"]
     # The scale of the run's depth maps says nothing of a cloud's.
     clouds = replace(frames, depth_scale=None) if sizes and POINTS not in sizes else frames
 

@@ -52,7 +52,7 @@ def unit_problem(frame: Frame, kind: InputKind, tuned_on: Sizes) -> str | None:
     mend = (
         "Set dataset.depth_scale, the millimetres per stored unit."
         if kind in ("depth", "points")
-        else "Save it as those were."
+        else "Save it as those were or, if the scale does not matter, add dataset.kind=image"
     )
     return (
         f"it holds {stored_as}, which the segmenter would get as values of about {size:.3g}. The "

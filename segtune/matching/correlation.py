@@ -30,13 +30,39 @@ def correlate(window: Image, patch: Image) -> Image:
         _subtract(window_channel, cv2.mean(window_channel)[0], centred_window)
         _subtract(patch_channel, cv2.mean(patch_channel)[0], centred_patch)
         cv2.dft(centred_window, window_spectrum)
-        cv2.dft(centred_patch, patch_spectrum)
-        spectrum += cv2.mulSpectrums(window_spectrum, patch_spectrum, 0, conjB=True)
+        cv2.dft(centred_patch, patch_spectrum, nonzeroRows=height)
+        _add_cross_spectrum(window_spectrum, patch_spectrum, spectrum)
         _add_variation(centred_window, height, width, variation)
         patch_variation += cv2.norm(centred_patch[:height], cv2.NORM_L2SQR)
 
-    products = cast(Image, cv2.idft(spectrum, spectrum, cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE))
-    return _normalise(products, variation, patch_variation, _FLAT * variation.max())
+    products = cv2.idft(spectrum, spectrum, cv2.DFT_REAL_OUTPUT, nonzeroRows=len(variation))
+    patch_variation *= spectrum.size**2  # The inverse transform was not scaled.
+    return _normalise(cast(Image, products), variation, patch_variation, _FLAT * variation.max())
+
+
+@kernel
+def _add_cross_spectrum(first: Image, second: Image, total: Image) -> None:
+    """Add ``first`` times the conjugate of ``second``; ``cv2.mulSpectrums`` takes thrice as long.
+
+    OpenCV packs complex numbers in pairs along each row. The first column, and the last if it is
+    left over, hold theirs in pairs downwards, between real ends.
+    """
+    rows, columns = total.shape
+    for row in range(rows):
+        _add_pairs(first[row], second[row], total[row])
+    for column in range(0, columns, columns - 1 if columns % 2 == 0 else columns):
+        _add_pairs(first[:, column], second[:, column], total[:, column])
+        for row in range(0, rows, rows - 1 if rows % 2 == 0 else rows):
+            total[row, column] += first[row, column] * second[row, column]
+
+
+@kernel
+def _add_pairs(first: Image, second: Image, total: Image) -> None:
+    for pair in range((len(total) - 1) // 2):
+        real, imaginary = np.uint64(2 * pair + 1), np.uint64(2 * pair + 2)
+        a, b, c, d = first[real], first[imaginary], second[real], second[imaginary]
+        total[real] += a * c + b * d
+        total[imaginary] += b * c - a * d
 
 
 @kernel
@@ -94,8 +120,9 @@ def _normalise(
 ) -> Image:
     surface = np.zeros(variation.shape, np.float32)
     if patch_variation > 0:
+        scale = np.float32(1 / np.sqrt(patch_variation))
         for row in range(variation.shape[0]):
             for column in range(variation.shape[1]):
-                score = products[row, column] / np.sqrt(variation[row, column] * patch_variation)
-                surface[row, column] = score if variation[row, column] > flat else 0.0
+                score = products[row, column] * scale / np.sqrt(np.float32(variation[row, column]))
+                surface[row, column] = score if variation[row, column] > flat else np.float32(0)
     return surface

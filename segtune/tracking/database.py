@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -66,6 +66,18 @@ def follow_move(database: Path, home: Path) -> None:
                     "WHERE experiment_id = ?",
                     (new, experiment_id),
                 )
+
+
+def insert_history(
+    database: Path, run_id: str, timestamp: int, points: Iterable[tuple[str, float, int]]
+) -> None:
+    """Add earlier steps of metrics, all or none. MLflow's own way builds an object for each."""
+    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
+        connection.executemany(
+            "INSERT INTO metrics (key, value, step, run_uuid, timestamp, is_nan) "
+            "VALUES (?, ?, ?, ?, ?, 0)",
+            ((*point, run_id, timestamp) for point in points),
+        )
 
 
 @contextmanager

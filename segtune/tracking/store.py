@@ -10,7 +10,7 @@ import shlex
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -215,6 +215,20 @@ class Run:
                 room = _METRICS_PER_BATCH - len(some_pairs) - len(labels)
                 self.store.client.log_batch(self.id, points[:room], some_pairs, labels)
                 points, labels = points[room:], []
+
+    def log_steps(self, series: Mapping[str, Sequence[float]], start: int) -> None:
+        """Equally long series of finite values. After a kill, each has the same first steps."""
+        rows = enumerate(zip(*series.values(), strict=True), start)
+        points = [(*each, step) for step, row in rows for each in zip(series, row, strict=True)]
+        now = int(time.time() * 1000)
+        if file := self.store.location.database:
+            # The last step goes through MLflow, which keeps each metric's latest value.
+            earlier, points = points[: -len(series)], points[-len(series) :]
+            with self.store.explaining():
+                database.insert_history(file, self.id, now, earlier)
+        size = _METRICS_PER_BATCH // len(series) * len(series)
+        for first in range(0, len(points), size):
+            self.log(metrics=points[first : first + size], timestamp=now)
 
     def steps(self, metric: str) -> int:
         """How many points of this metric are stored."""

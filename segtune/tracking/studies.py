@@ -16,7 +16,7 @@ from segtune.tracking.metrics import curve_points, measures
 from segtune.tracking.store import PARENT_TAG, Run, StoreError
 
 _TABLE = "trials.json"
-_TRIALS_PER_BATCH = 160  # with six metrics each, still one transaction
+_TRIALS_PER_BATCH = 160
 _SECONDS_BETWEEN_BATCHES = 10
 
 
@@ -126,16 +126,10 @@ class StudyLog:
         return Counts(np.concatenate([counts.rows for counts in self._counts]))
 
     def _log_steps(self) -> None:
-        run, counts = self._run, self._all_counts
-        for start in range(self._logged, len(self._settings), _TRIALS_PER_BATCH):
-            batch = counts[start : start + _TRIALS_PER_BATCH]
-            run.log(
-                metrics=[
-                    (f"trial_auc/{measure}", value, step)
-                    for measure in self._measures
-                    for step, value in enumerate(batch.auc(measure).tolist(), start)
-                ]
-            )
+        run = self._run  # First, for it finds how many steps an interrupted job logged.
+        new = self._all_counts[self._logged :]
+        series = {f"trial_auc/{measure}": new.auc(measure).tolist() for measure in self._measures}
+        run.log_steps(series, self._logged)
         self._logged = max(self._logged, len(self._settings))
         self._logged_at = time.monotonic()
 

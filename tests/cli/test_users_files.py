@@ -56,6 +56,7 @@ def test_apply_refuses_grey_on_another_scale(copied):
     np.save("raw.npy", image.astype(np.float32))
     np.save("scaled.npy", image / 255)
     assert "it holds float32" in refusal_of("apply", "input=raw.npy", "output=found")
+    assert result_of("apply", "input=raw.npy", "output=found", "dataset.kind=image")["files"]
     assert result_of("apply", "input=scaled.npy", "output=found")["files"]
 
 

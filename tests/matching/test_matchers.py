@@ -9,7 +9,7 @@ from segtune.matching.surface import find_peak
 from tests.matching.scenes import BUILT_INS, texture
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(40))
 def test_correlation_agrees_with_opencv_for_any_size_and_channels(seed):
     random = np.random.default_rng(seed)
     channels, (height, width) = random.integers(1, 5), random.integers(8, 30, 2)

@@ -35,6 +35,8 @@ def test_every_trial_is_a_step_and_a_table_row(copied, store):
             steps = store.client.get_metric_history(study.id, f"trial_auc/{outcome}")
             by_step = {point.step: point.value for point in steps}
             assert by_step == pytest.approx(table[f"auc {outcome}"].to_dict(), abs=1e-6)
+            latest = store.client.get_run(study.id).data.metrics[f"trial_auc/{outcome}"]
+            assert (len(steps), latest) == (len(table), by_step[len(table) - 1])
             assert {len(curve) for curve in table[f"curve {outcome}"]} == {10}
             best = store.client.get_metric_history(study.id, f"best_curve/{outcome}")
             assert sorted(point.step for point in best) == list(THRESHOLD_PERCENTS)
