@@ -108,7 +108,6 @@ class Sample:
 
 
 def is_any(labels: Labels, values: Iterable[int]) -> NDArray[np.bool_]:
-    """As ``np.isin``, which is slow for a few values."""
     found = np.zeros(labels.shape, dtype=np.bool_)
     for value in values:
         found |= labels == value

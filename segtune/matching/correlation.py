@@ -42,7 +42,7 @@ def correlate(window: Image, patch: Image) -> Image:
 
 @kernel
 def _add_cross_spectrum(first: Image, second: Image, total: Image) -> None:
-    """Add ``first`` times the conjugate of ``second``; ``cv2.mulSpectrums`` takes thrice as long.
+    """Add ``first`` times the conjugate of ``second``, in one pass and with no new array.
 
     OpenCV packs complex numbers in pairs along each row. The first column, and the last if it is
     left over, hold theirs in pairs downwards, between real ends.
